@@ -6,7 +6,7 @@ import { cli } from './scenarios/cli.ts'
 import { embedded } from './scenarios/embedded.ts'
 import { idle } from './scenarios/idle.ts'
 import { interfaces } from './scenarios/interfaces.ts'
-import { latency, wakeUp } from './scenarios/latency.ts'
+import { latency } from './scenarios/latency.ts'
 import { memory } from './scenarios/memory.ts'
 import { nats } from './scenarios/nats.ts'
 import { peers, workloads } from './scenarios/peers.ts'
@@ -17,6 +17,7 @@ import { rocketMq } from './scenarios/rocketmq.ts'
 import { https, signing } from './scenarios/secure.ts'
 import { slowEndpoint } from './scenarios/slow-endpoint.ts'
 import { batchesAndTags, keyOrder, requests } from './scenarios/throughput.ts'
+import { wakeUp } from './scenarios/wake-up.ts'
 
 const SCENARIOS: Record<string, (bench: Bench) => Promise<void>> = {
   requests,
