@@ -172,6 +172,7 @@ test.each([
   [{ creds: 's3cret' }, 'creds'],
   [{ creds: '-----BEGIN NATS USER JWT-----\ns3cret' }, 'creds'],
   [{ 'tls.ca': '-----BEGIN CERTIFICATE-----s3cret' }, 'tls.ca'],
+  [{ 'tls.ca': '' }, 'tls.ca'],
   [{ 'tls.cafile': 's3cret' }, 'tls.cafile'],
   [{ 'ack.wait.ms': '30s' }, 'ack.wait.ms'],
 ])('%j is refused at %s, without its value', async (config, key) => {

@@ -42,7 +42,7 @@ export async function loadTls(
     // As `ca`, a damaged certificate would be passed over in silence.
     ['tls.ca', 'is damaged', { cert: ca }],
     ['tls.cert', 'is damaged', { cert }],
-    ['tls.key', 'does not go with tls.cert, or with tls.passphrase', { cert, key, passphrase }],
+    ['tls.key', 'does not belong to tls.cert, or tls.passphrase is wrong', { cert, key, passphrase }],
   ] as const) {
     try {
       if (problems.length === 0) createSecureContext(trial)

@@ -1,12 +1,11 @@
 import { readFile } from 'node:fs/promises'
-import { createSecureContext } from 'node:tls'
 import {
   type Authenticator,
   credsAuthenticator,
   type NodeConnectionOptions,
   nkeyAuthenticator,
 } from '@nats-io/transport-node'
-import { type BrokerConfig, type Parsed, type Problem, pemBlocks } from '@qoh/core'
+import { type BrokerConfig, loadTls, type Parsed, type Problem, TLS_KEYS } from '@qoh/core'
 import { checkSubject, hasWildcard } from './subjects.ts'
 
 type Config = BrokerConfig['config']
@@ -18,10 +17,7 @@ const KNOWN = [
   'token',
   'nkey',
   'creds',
-  'tls.ca',
-  'tls.cert',
-  'tls.key',
-  'tls.passphrase',
+  ...TLS_KEYS,
   'tls.first',
   'domain',
   'inbox.prefix',
@@ -155,29 +151,15 @@ function signer(
 }
 
 async function tlsIn(config: Config, urls: readonly URL[]): Promise<NodeConnectionOptions> {
-  const pem = async (key: string, kind: RegExp, what: string): Promise<string | undefined> => {
-    const source = config[key]
-    if (source === undefined) return undefined
-    const blocks = pemBlocks(await contentOf(key, source), kind)
-    if (blocks.length === 0) throw new Fault(key, `holds no ${what} in PEM`)
-    return blocks.join('')
+  // The other brokers name TLS apart from these. Here an empty one would mean a connection in the clear.
+  const empty = ['tls.ca', 'tls.cert', 'tls.key'].find((key) => config[key] === '')
+  if (empty) throw new Fault(empty, 'is empty')
+  const loaded = await loadTls(config, readFile)
+  if (!loaded.ok) {
+    const [{ path, message }] = loaded.problems as [Problem]
+    throw new Fault(`${path[0]}`, message)
   }
-  const ca = await pem('tls.ca', /^CERTIFICATE$/, 'certificate')
-  const cert = await pem('tls.cert', /^CERTIFICATE$/, 'certificate')
-  const key = await pem('tls.key', /PRIVATE KEY$/, 'private key')
-  const passphrase = config['tls.passphrase']
-  if (!cert !== !key) throw new Fault(cert ? 'tls.key' : 'tls.cert', 'is required for a client certificate')
-  for (const [setting, fault, trial] of [
-    ['tls.ca', 'is damaged', { cert: ca }],
-    ['tls.cert', 'is damaged', { cert }],
-    ['tls.key', 'is damaged, or does not belong to tls.cert or tls.passphrase', { cert, key, passphrase }],
-  ] as const) {
-    try {
-      createSecureContext(trial)
-    } catch {
-      throw new Fault(setting, fault)
-    }
-  }
+  const { ca, cert, key, passphrase } = loaded.value
   const handshakeFirst = oneOf(config, 'tls.first', ['false', 'true']) === 'true'
   // The client passes over the scheme, and insists on TLS only where it has these options.
   const wanted = ca || cert || handshakeFirst || urls.some(({ protocol }) => protocol === 'tls:')
