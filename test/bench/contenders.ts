@@ -18,11 +18,16 @@ const DEFAULTS = {
 /** BENCH_PROFILE names a folder for the CPU profile of each of qoh's threads. */
 export function startProfiled(options: QohOptions): Promise<QohNode> {
   const folder = process.env.BENCH_PROFILE
-  return startQoh({ ...options, nodeArgs: folder ? ['--cpu-prof', `--cpu-prof-dir=${folder}`] : [] })
+  const profiling = folder ? ['--cpu-prof', `--cpu-prof-dir=${folder}`] : []
+  return startQoh({ ...options, nodeArgs: [...(options.nodeArgs ?? []), ...profiling] })
 }
 
-export function startNode(bootstrap: string, embedded?: QohOptions['embedded']): Promise<QohNode> {
-  return startProfiled({ kafka: bootstrap, brokerConfig: DEFAULTS, embedded })
+export function startNode(
+  bootstrap: string,
+  embedded?: QohOptions['embedded'],
+  nodeArgs?: QohOptions['nodeArgs'],
+): Promise<QohNode> {
+  return startProfiled({ kafka: bootstrap, brokerConfig: DEFAULTS, embedded, nodeArgs })
 }
 
 export async function startSubscribed(

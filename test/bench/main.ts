@@ -3,9 +3,10 @@ import { Argument, program } from 'commander'
 import { startKafka } from '../support/kafka.ts'
 import type { Bench } from './report.ts'
 import { cli } from './scenarios/cli.ts'
+import { consolePage } from './scenarios/console.ts'
 import { embedded } from './scenarios/embedded.ts'
-import { idle } from './scenarios/idle.ts'
-import { interfaces } from './scenarios/interfaces.ts'
+import { idle, idleThread } from './scenarios/idle.ts'
+import { interfaces, redrive, seek } from './scenarios/interfaces.ts'
 import { latency } from './scenarios/latency.ts'
 import { memory } from './scenarios/memory.ts'
 import { nats } from './scenarios/nats.ts'
@@ -30,11 +31,15 @@ const SCENARIOS: Record<string, (bench: Bench) => Promise<void>> = {
   workloads,
   latency,
   interfaces,
+  console: consolePage,
+  seek,
+  redrive,
   'wake-up': wakeUp,
   publishing,
   embedded,
   memory,
   idle,
+  'idle-thread': idleThread,
   cli,
 }
 

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs'
 
-/** Of all its threads that are alive. The scheduler counts in nanoseconds, where `stat` has only ticks. */
-export function cpuSeconds(pid: number): number {
+/** Of one thread, or of all that are alive. The scheduler counts in nanoseconds, where `stat` has only ticks. */
+export function cpuSeconds(pid: number, thread?: number): number {
   let nanoseconds = 0
-  for (const task of readdirSync(`/proc/${pid}/task`)) {
+  for (const task of thread ? [thread] : readdirSync(`/proc/${pid}/task`)) {
     try {
       nanoseconds += Number.parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8'), 10)
     } catch {

@@ -1,19 +1,14 @@
 import { spawnSync } from 'node:child_process'
 import { startEndpoint } from '../../support/endpoint.ts'
 import { QOH_BIN, startQoh, subscription } from '../../support/qoh.ts'
-import { type Bench, compare, type Figures, median, printShare } from '../report.ts'
+import { type Bench, compare, type Figures, printShare } from '../report.ts'
+import { medianOf, timeMs } from '../timing.ts'
 
 const RUNS = 20
 const SUBSCRIPTIONS = 5
 
 async function timed(work: () => unknown): Promise<Figures> {
-  const times: number[] = []
-  for (let run = 0; run < RUNS; run++) {
-    const start = performance.now()
-    await work()
-    times.push(performance.now() - start)
-  }
-  return { ms: median(times) }
+  return { ms: await medianOf(RUNS, () => timeMs(work)) }
 }
 
 function runNode(...args: string[]): void {

@@ -1,42 +1,30 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
 import { LOOPBACK } from '../../support/ports.ts'
 import type { QohNode } from '../../support/qoh.ts'
-import { subscription } from '../../support/subscription.ts'
 import { createTopic } from '../../support/topics.ts'
 import { until } from '../../support/until.ts'
 import { startNode, stopNode } from '../contenders.ts'
+import { allRunning, subscribeMany } from '../crowd.ts'
 import { cpuSeconds, memoryMb } from '../process-usage.ts'
-import { type Bench, compare, type Figures } from '../report.ts'
+import { type Bench, compare, type Figures, median } from '../report.ts'
 
+/** The topics stay empty. */
+const UNUSED_URI = `http://${LOOPBACK}:9/`
 const SUBSCRIPTIONS = 1000
-const AT_ONCE = 20
 /** The default limit on threads is at least this, given 2 GB of memory. */
 const OWN_THREADS = 8
 const SETTLE_MS = 10_000
 const WATCH_MS = 20_000
-
-/** Each in a group of its own, so each has its own heartbeats and its own long poll. */
-async function subscribe(node: QohNode, topic: string, count: number): Promise<void> {
-  for (let done = 0; done < count; done += AT_ONCE) {
-    const some = Array.from({ length: Math.min(AT_ONCE, count - done) }, () =>
-      subscription({ topic, uri: `http://${LOOPBACK}:9/` }),
-    )
-    await Promise.all(some.map((document) => node.subscribe(document)))
-  }
-}
-
-async function allRunning(node: QohNode, count: number): Promise<void> {
-  const running = async (): Promise<number> => {
-    const { body } = await node.api('GET', '/broker/subscription')
-    const { data } = body as { data: { status: { state: string } }[] }
-    return data.filter(({ status }) => status.state === 'running').length
-  }
-  await until(async () => (await running()) === count, { timeoutMs: 180_000, everyMs: 1000 })
-}
+/** A whole number of heartbeats (2 s), of metadata refreshes (5 s) and of long polls (8 s). */
+const CYCLE_MS = 40_000
+/** V8 collects a new heap in full, once, when its thread has gone quiet. That is a cost of starting. */
+const FIRST_COLLECTION_MS = 20_000
+const PROBE = fileURLToPath(new URL('../thread-probe.cjs', import.meta.url))
 
 async function thousand({ bootstrap }: Bench): Promise<Figures> {
   const node = await startNode(bootstrap)
-  await subscribe(node, await createTopic(bootstrap), SUBSCRIPTIONS)
+  await subscribeMany(node, SUBSCRIPTIONS, { topic: await createTopic(bootstrap), uri: UNUSED_URI })
   await allRunning(node, SUBSCRIPTIONS)
   const stoppedAt = performance.now()
   await node.stop()
@@ -60,7 +48,7 @@ async function thousand({ bootstrap }: Bench): Promise<Figures> {
 async function ownThread({ bootstrap }: Bench): Promise<Figures> {
   const [node, topic] = await Promise.all([startNode(bootstrap), createTopic(bootstrap)])
   const memoryWith = async (added: number, all: number): Promise<number> => {
-    await subscribe(node, topic, added)
+    await subscribeMany(node, added, { topic, uri: UNUSED_URI })
     await allRunning(node, all)
     await sleep(SETTLE_MS / 2)
     return memoryMb(node.pid)
@@ -75,4 +63,43 @@ export async function idle(bench: Bench): Promise<void> {
   const once = { ...bench, rounds: 1 }
   await compare(once, 'Idle consumers, each with a thread of its own', { qoh: () => ownThread(bench) })
   await compare(once, '1,000 idle subscriptions on one node', { qoh: () => thousand(bench) })
+}
+
+/** By thread id, the bytes that each thread that runs JavaScript has allocated since the last call. */
+async function probe(node: QohNode): Promise<Map<number, number>> {
+  const from = node.logs.length
+  process.kill(node.pid, 'SIGUSR2')
+  const lines = (): QohNode['logs'] => node.logs.slice(from).filter((line) => 'probed' in line)
+  await until(() => lines().length === OWN_THREADS + 1)
+  return new Map(lines().map(({ probed, allocatedBytes }) => [Number(probed), Number(allocatedBytes)]))
+}
+
+async function threadCosts({ bootstrap }: Bench): Promise<Figures> {
+  const node = await startNode(bootstrap, undefined, ['--require', PROBE])
+  await subscribeMany(node, OWN_THREADS, { topic: await createTopic(bootstrap), uri: UNUSED_URI })
+  await allRunning(node, OWN_THREADS)
+  await sleep(FIRST_COLLECTION_MS)
+
+  const threads = [...(await probe(node)).keys()].filter((thread) => thread !== node.pid)
+  const percents = (): number[] =>
+    [undefined, ...threads].map((thread) => (100 * cpuSeconds(node.pid, thread)) / (CYCLE_MS / 1000))
+  const before = percents()
+  await sleep(CYCLE_MS)
+  const [ofNode = 0, ...ofThreads] = percents().map((percent, index) => percent - (before[index] ?? 0))
+  const allocated = await probe(node)
+  const rates = threads.map((thread) => (allocated.get(thread) ?? Number.NaN) / CYCLE_MS)
+  await stopNode(node)
+  return {
+    "a consumer's thread, % of a core": median(ofThreads),
+    'the worst, %': Math.max(...ofThreads),
+    'the whole node by its consumers, %': ofNode / OWN_THREADS,
+    "a consumer's thread, KB/s allocated": median(rates),
+    'the worst, KB/s': Math.max(...rates),
+  }
+}
+
+export async function idleThread(bench: Bench): Promise<void> {
+  await compare(bench, `${OWN_THREADS} idle Kafka consumers, each with a thread of its own, over 40 s`, {
+    qoh: () => threadCosts(bench),
+  })
 }
