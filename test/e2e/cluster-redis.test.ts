@@ -1,16 +1,12 @@
-import { writeFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { expect, inject, it, onTestFinished } from 'vitest'
+import { expect, inject, it } from 'vitest'
 import { createAuthority } from '../support/certificates.ts'
-import { launch } from '../support/child.ts'
 import {
   createTopic,
   freePort,
-  program,
-  scratchFolder,
   startEndpoint,
   startQoh,
   startRedis,
+  startSentinel,
   subscription,
   total,
   until,
@@ -109,25 +105,11 @@ it('follows a Sentinel failover, and moves nothing', async () => {
   const guarded = ['--requirepass', 'data', '--masterauth', 'data', '--repl-diskless-sync-delay', '0']
   const master = await startRedis({ args: guarded })
   await startRedis({ args: [...guarded, '--replicaof', '127.0.0.1', `${master.port}`] })
-  const port = await freePort()
-  const file = join(scratchFolder('sentinel'), 'sentinel.conf')
-  const settings = [
-    `port ${port}`,
-    'bind 127.0.0.1',
-    'requirepass watch',
-    `sentinel monitor main 127.0.0.1 ${master.port} 1`,
-    'sentinel auth-pass main data',
-    'sentinel down-after-milliseconds main 2000',
-    'sentinel failover-timeout main 5000',
-  ]
-  writeFileSync(file, `${settings.join('\n')}\n`)
-  const sentinel = launch(program('redis-server'), [file, '--sentinel'])
-  onTestFinished(() => sentinel.end('SIGKILL'))
-  await sentinel.ready(() => sentinel.output().includes('+slave'), 30_000)
+  const sentinel = await startSentinel(master.port, ['requirepass watch', 'sentinel auth-pass main data'])
 
   const sentinels = {
     master: 'main',
-    nodes: [`127.0.0.1:${await freePort()}`, `127.0.0.1:${port}`],
+    nodes: [`127.0.0.1:${await freePort()}`, `127.0.0.1:${sentinel.port}`],
     password: 'watch',
   }
   const { nodes, documents, listed } = await pairOn({ password: 'data', sentinel: sentinels })

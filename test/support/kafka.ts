@@ -20,6 +20,8 @@ export interface KafkaOptions {
   readonly settings?: Settings
   /** Beside the plaintext one, as `NAME://host:port`. For one node only. */
   readonly listeners?: readonly string[]
+  /** For each node, a further listener: the port that it binds, and that of the proxy to which it sends clients. */
+  readonly proxied?: readonly { readonly port: number; readonly proxyPort: number }[]
   /** For the tool that formats the storage, such as `--add-scram`. */
   readonly formatArgs?: readonly string[]
   /** Keeps Kafka's own time-outs for groups and brokers. */
@@ -88,6 +90,17 @@ function settingsOf(node: Node, all: readonly Node[], listeners: readonly string
   }
 }
 
+function proxiedSettings(node: Node, { proxied }: KafkaOptions): Settings {
+  const { port, proxyPort } = proxied?.[node.id] ?? {}
+  if (port === undefined) return {}
+  const direct = `PLAINTEXT://${LOOPBACK}:${node.port}`
+  return {
+    listeners: `${direct},CONTROLLER://${LOOPBACK}:${node.controllerPort},PROXIED://${LOOPBACK}:${port}`,
+    'advertised.listeners': `${direct},PROXIED://${LOOPBACK}:${proxyPort}`,
+    'listener.security.protocol.map': 'PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,PROXIED:PLAINTEXT',
+  }
+}
+
 function answers({ id, port }: Node): Promise<boolean> {
   return withAdmin(
     `${LOOPBACK}:${port}`,
@@ -145,6 +158,7 @@ export async function startKafka(options: KafkaOptions = {}): Promise<KafkaClust
   const format = (node: Node): Promise<string> => {
     const settings = {
       ...settingsOf(node, nodes, options.listeners),
+      ...proxiedSettings(node, options),
       ...(!options.stock && SHORT_WAITS),
       ...options.settings,
     }

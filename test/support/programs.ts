@@ -26,6 +26,7 @@ const PROGRAMS = {
   nginx: { label: 'nginx', apt: 'nginx', conda: 'nginx' },
   wrk: { label: 'wrk', apt: 'wrk', conda: 'wrk' },
   prlimit: { label: 'prlimit', apt: 'util-linux', conda: 'util-linux' },
+  unshare: { label: 'unshare', apt: 'util-linux', conda: 'util-linux' },
   haproxy: { label: 'HAProxy', apt: 'haproxy' },
   prometheus: { label: 'Prometheus', apt: 'prometheus', conda: 'prometheus' },
   promtool: { label: "Prometheus's promtool", apt: 'prometheus', conda: 'prometheus' },

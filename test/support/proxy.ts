@@ -1,6 +1,11 @@
 import { connect, createServer, type Socket } from 'node:net'
 import { freePort, LOOPBACK, listen } from './ports.ts'
 
+/** Picks clients, at the moment at which their bytes would pass. */
+export type Clients = (client: Socket) => boolean
+
+const ALL: Clients = () => true
+
 export interface TcpProxy {
   readonly port: number
   /** `host:port`. */
@@ -8,9 +13,11 @@ export interface TcpProxy {
   /** How many clients are connected now. */
   readonly connections: number
   /** Resets the open connections. New ones work. */
-  cut(): void
+  cut(clients?: Clients): void
   /** Passes no bytes, on old connections or new, and closes none. */
-  hang(): void
+  hang(clients?: Clients): void
+  /** The same for the connections that are open now. New ones work. */
+  strand(clients?: Clients): void
   /** Ends a hang. What was sent meanwhile arrives. */
   resume(): void
   /** Cuts every connection and refuses new ones. */
@@ -23,29 +30,30 @@ export interface TcpProxy {
 export async function startProxy(targetPort: number): Promise<TcpProxy> {
   const port = await freePort()
   const links = new Map<Socket, Socket>()
-  // Set while it hangs: what would have been passed on, in order.
-  let held: (() => void)[] | undefined
-  const pass = (step: () => void): void => {
-    if (held) held.push(step)
+  let hanging: Clients | undefined
+  // What would have been passed on, in order.
+  const held: (() => void)[] = []
+  const pass = (client: Socket, step: () => void): void => {
+    if (hanging?.(client)) held.push(step)
     else step()
   }
-  const forward = (from: Socket, to: Socket): void => {
+  const forward = (client: Socket, from: Socket, to: Socket): void => {
     from.on('data', (chunk) => {
       from.pause()
-      pass(() => to.write(chunk, () => from.resume()))
+      pass(client, () => to.write(chunk, () => from.resume()))
     })
-    from.on('end', () => pass(() => to.end()))
-    from.on('error', () => pass(() => to.destroy()))
+    from.on('end', () => pass(client, () => to.end()))
+    from.on('error', () => pass(client, () => to.destroy()))
   }
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
     const target = connect({ port: targetPort, host: LOOPBACK, allowHalfOpen: true, noDelay: true })
     links.set(client, target)
     client.on('close', () => {
       links.delete(client)
-      pass(() => target.destroySoon())
+      pass(client, () => target.destroySoon())
     })
-    forward(client, target)
-    forward(target, client)
+    forward(client, client, target)
+    forward(client, target, client)
   })
   const proxy: TcpProxy = {
     port,
@@ -53,21 +61,25 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
     get connections() {
       return links.size
     },
-    cut() {
+    cut(clients = ALL) {
       for (const [client, target] of links) {
+        if (!clients(client)) continue
         // A socket that has begun to shut down cannot be reset.
         if (client.writable) client.resetAndDestroy()
         else client.destroy()
         target.destroy()
       }
     },
-    hang() {
-      held ??= []
+    hang(clients = ALL) {
+      hanging = clients
+    },
+    strand(clients = ALL) {
+      const open = new Set([...links.keys()].filter(clients))
+      hanging = (client) => open.has(client)
     },
     resume() {
-      const steps = held ?? []
-      held = undefined
-      for (const step of steps) step()
+      hanging = undefined
+      for (const step of held.splice(0)) step()
     },
     stop: () =>
       new Promise((resolve) => {

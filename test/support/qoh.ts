@@ -37,6 +37,10 @@ export interface QohOptions {
   readonly nodeArgs?: readonly string[]
   /** Sets `app.auth.token`, and is sent with every call. */
   readonly token?: string
+  /** Another build's `qoh.js`. */
+  readonly bin?: string
+  /** Takes each line of stdout, in place of `logs`. */
+  readonly onLine?: (line: string) => void
 }
 
 export interface Answer {
@@ -49,6 +53,7 @@ export interface Answer {
 export interface QohNode {
   readonly url: string
   readonly pid: number
+  readonly running: boolean
   /** The storage folder. */
   readonly directory: string
   /** The JSON lines of stdout, across restarts. */
@@ -100,10 +105,11 @@ export async function startQoh(options: QohOptions): Promise<QohNode> {
   const directory = options.directory ?? join(folder, 'persist')
   const file = join(folder, 'application.yml')
   writeFileSync(file, configText(options, port, directory))
-  const args = [...(options.nodeArgs ?? []), QOH_BIN, 'serve', '--config', file, ...(options.args ?? [])]
+  const { bin = QOH_BIN } = options
+  const args = [...(options.nodeArgs ?? []), bin, 'serve', '--config', file, ...(options.args ?? [])]
   const runs: Child[] = []
 
-  const onLine = (line: string): void => {
+  const keep = (line: string): void => {
     try {
       node.logs.push(JSON.parse(line))
     } catch {
@@ -120,6 +126,9 @@ export async function startQoh(options: QohOptions): Promise<QohNode> {
     url: `http://${LOOPBACK}:${port}`,
     get pid() {
       return runs.at(-1)?.pid ?? Number.NaN
+    },
+    get running() {
+      return runs.at(-1)?.running ?? false
     },
     directory,
     logs: [],
@@ -161,7 +170,11 @@ export async function startQoh(options: QohOptions): Promise<QohNode> {
     },
     async start() {
       if (runs.at(-1)?.running) return
-      const child = launch(process.execPath, args, { cwd: folder, env: options.env, onLine })
+      const child = launch(process.execPath, args, {
+        cwd: folder,
+        env: options.env,
+        onLine: options.onLine ?? keep,
+      })
       runs.push(child)
       await child.ready(async () => (await node.api('GET', '/readyz')).status === 200, 60_000)
     },

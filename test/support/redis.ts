@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { type Child, launch } from './child.ts'
 import { freePort, LOOPBACK, requireFree } from './ports.ts'
 import { program } from './programs.ts'
@@ -44,4 +46,34 @@ export async function startRedis(options: RedisOptions = {}): Promise<RedisServe
   }
   await server.start()
   return server
+}
+
+export interface Sentinel {
+  readonly port: number
+  output(): string
+  stop(): Promise<void>
+}
+
+/** One that decides alone, for a master that it calls `main`. It is ready once it has found a replica. */
+export async function startSentinel(masterPort: number, settings: readonly string[] = []): Promise<Sentinel> {
+  const port = await freePort()
+  const file = join(scratchFolder('sentinel'), 'sentinel.conf')
+  const lines = [
+    `port ${port}`,
+    `bind ${LOOPBACK}`,
+    `sentinel monitor main ${LOOPBACK} ${masterPort} 1`,
+    'sentinel down-after-milliseconds main 2000',
+    'sentinel failover-timeout main 5000',
+    ...settings,
+  ]
+  writeFileSync(file, `${lines.join('\n')}\n`)
+  const child = launch(program('redis-server'), [file, '--sentinel'])
+  await child.ready(() => child.output().includes('+slave'), 30_000)
+  return {
+    port,
+    output: child.output,
+    async stop() {
+      await child.end('SIGKILL')
+    },
+  }
 }
