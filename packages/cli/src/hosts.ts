@@ -1,5 +1,4 @@
-import { causeOf } from '@qoh/control'
-import type { BrokerHost, Log } from '@qoh/core'
+import { type BrokerHost, causeOf, type Log } from '@qoh/core'
 import { type Config, ConfigError } from './config/index.ts'
 
 /** Opens the brokers that run inside this node. */

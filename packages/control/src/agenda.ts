@@ -1,9 +1,7 @@
-import type { Log } from '@qoh/core'
+import { causeOf, doubling, type Log } from '@qoh/core'
 import { MAX_TIMER_MS } from '@qoh/core/schema'
-import { causeOf } from './result.ts'
 
-const FIRST_RETRY_MS = 500
-const LAST_RETRY_MS = 10_000
+const backOffMs = doubling(500, 10_000)
 const LOG_EVERY_MS = 10_000
 
 /** Gives the wait until its next run, or undefined when it is done. It is tried again if it rejects. */
@@ -66,7 +64,7 @@ export class Agenda {
       next = await item.chore()
       item.failures = 0
     } catch (error) {
-      next = Math.min(FIRST_RETRY_MS * 2 ** item.failures++, LAST_RETRY_MS)
+      next = backOffMs(++item.failures)
       if (this.#items.get(key) === item) this.#report(key, error)
     }
     if (this.#items.get(key) !== item) return

@@ -3,13 +3,14 @@ import {
   type BrokerAdmin,
   type BrokerHost,
   type Commit,
+  causeOf,
   type PartitionOffset,
   type PartitionRef,
   partitionKey,
   type TopicInfo,
   type TopicSelection,
 } from '@qoh/core'
-import { accept, causeOf, type Result, refuse, Unavailable } from './result.ts'
+import { accept, type Result, refuse, Unavailable } from './result.ts'
 
 export interface Partition extends PartitionRef {
   readonly topicId: string

@@ -1,11 +1,10 @@
-import type { PartitionOffset, SubscriptionRef } from '@qoh/core'
+import { causeOf, type PartitionOffset, type SubscriptionRef, within } from '@qoh/core'
 import { findWithin } from './access/reach.ts'
 import { logChange } from './change-log.ts'
 import type { Context } from './context.ts'
-import { within } from './deadline.ts'
 import type { Member } from './entry.ts'
 import { deleteLeftover, ownGroupsOf } from './leftovers.ts'
-import { accept, causeOf, type Result, refuse, Unavailable } from './result.ts'
+import { accept, type Result, refuse, Unavailable } from './result.ts'
 import { type Editions, staleEdit } from './subscribe.ts'
 import { draftSuccession } from './succession.ts'
 

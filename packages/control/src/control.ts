@@ -1,10 +1,11 @@
-import type {
-  Broker,
-  BrokerConfig,
-  Consumers,
-  PartitionOffset,
-  Subscription,
-  SubscriptionRef,
+import {
+  type Broker,
+  type BrokerConfig,
+  type Consumers,
+  type PartitionOffset,
+  type Subscription,
+  type SubscriptionRef,
+  within,
 } from '@qoh/core'
 import { ADMIN, type Caller } from './access/caller.ts'
 import { findWithin, foreignGroup, foreignGroupId, reachesMember } from './access/reach.ts'
@@ -16,7 +17,6 @@ import { SharedCluster } from './cluster/shared-cluster.ts'
 import { commit, giveUp, setPaused, unsubscribe } from './commands.ts'
 import type { Context } from './context.ts'
 import { type Bookmark, type LetterPage, listDeadLetters } from './dead-letters.ts'
-import { within } from './deadline.ts'
 import type { Member } from './entry.ts'
 import { Housekeeping } from './housekeeping.ts'
 import { importFolder, startsResolved } from './import.ts'

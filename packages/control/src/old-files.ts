@@ -1,8 +1,7 @@
 import { readdir, readFile, stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import type { Parsed, Subscription } from '@qoh/core'
+import { causeOf, type Parsed, type Subscription } from '@qoh/core'
 import { parseSubscription, readJson } from '@qoh/core/schema'
-import { causeOf } from './result.ts'
 
 const LARGEST_FILE = 2 ** 20
 

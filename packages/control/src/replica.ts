@@ -1,7 +1,6 @@
-import type { Log, SubscriptionRef } from '@qoh/core'
+import { causeOf, type Log, type SubscriptionRef, within } from '@qoh/core'
 import { describeProblem } from '@qoh/core/schema'
 import { Catalog } from './catalog.ts'
-import { within } from './deadline.ts'
 import {
   decodeEntry,
   type Entry,
@@ -12,7 +11,7 @@ import {
   nameOfMember,
   type Revised,
 } from './entry.ts'
-import { accept, causeOf, type Result, refuse, Unavailable } from './result.ts'
+import { accept, type Result, refuse, Unavailable } from './result.ts'
 import type { Found, Store } from './store/store.ts'
 import { SharedTurns, Turns } from './turns.ts'
 

@@ -23,5 +23,3 @@ export function invalid(problems: readonly Problem[]): Refusal {
 
 /** The store or a broker did not do its part. The message is for the operator. */
 export class Unavailable extends Error {}
-
-export { causeOf } from '@qoh/core'

@@ -2,6 +2,7 @@ import {
   type BrokerAdmin,
   type BrokerHost,
   type Commit,
+  causeOf,
   type PartitionOffset,
   Positions,
   partitionKey,
@@ -14,7 +15,6 @@ import type { Context } from './context.ts'
 import { batchesOf, isRedriven, letterOf, redrivenIn } from './dead-letters.ts'
 import type { Member } from './entry.ts'
 import { max } from './offsets.ts'
-import { causeOf } from './result.ts'
 
 const PERIOD_MS = 1000
 

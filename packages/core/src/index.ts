@@ -1,3 +1,4 @@
+export { doubling } from './back-off.ts'
 export { causeOf } from './cause.ts'
 export { decodeMetadata, encodeMetadata } from './commit-metadata.ts'
 export { type DeadLetter, type Redrive, type RedriveSpan, readDeadLetter } from './dead-letter.ts'
@@ -26,7 +27,6 @@ export type * from './ports/sink.ts'
 export type * from './ports/source.ts'
 export {
   copyAsStart,
-  type Mark,
   type Position,
   Positions,
   type Progress,
@@ -38,8 +38,9 @@ export { QueueSource } from './queue/queue-source.ts'
 export type { Method } from './schema/method.ts'
 export type { Parsed, Problem } from './schema/parse.ts'
 export type { Subscription } from './schema/subscription.ts'
-export type { Condition, Topic } from './schema/topic.ts'
+export type { Topic } from './schema/topic.ts'
 export * from './status.ts'
-export { loadTls, TLS_KEYS, type TlsSettings } from './tls-settings.ts'
+export { loadTls, TLS_KEYS } from './tls-settings.ts'
 export { type Grant, readGrant } from './token-answer.ts'
 export { TopicSelection } from './topics.ts'
+export { within } from './within.ts'

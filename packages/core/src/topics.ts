@@ -3,6 +3,10 @@ import type { Trouble } from './ports/source.ts'
 import type { Subscription } from './schema/subscription.ts'
 import type { Topic } from './schema/topic.ts'
 
+const MOST_REASONS = 5
+
+type WhyMissing = (topic: string) => string | undefined
+
 /** RE2 reads Java's syntax, less back-references and look-around, and matches in linear time. */
 export function compilePattern(pattern: string): (name: string) => boolean {
   const compiled = RE2JS.compile(pattern)
@@ -50,22 +54,29 @@ export class TopicSelection {
     return [...new Set(entry.partitions.map(({ number }) => Number(number)))].filter((pin) => pin < count)
   }
 
-  /** What it should read and cannot, given the number of partitions of each of its topics that exists. */
-  troubleWith(
-    counts: ReadonlyMap<string, number>,
-    whyMissing: (topic: string) => string | undefined = () => undefined,
-  ): Trouble | undefined {
+  /** Names what it should read and is not among the topics that exist. */
+  missingFrom(existing: ReadonlyMap<string, unknown>, whyMissing?: WhyMissing): string[] {
     const reasons = this.names
-      .filter((name) => !counts.has(name))
-      .map((name) => whyMissing(name) ?? `topic ${name} does not exist`)
+      .filter((name) => !existing.has(name))
+      .map((name) => whyMissing?.(name) ?? `topic ${name} does not exist`)
+    if (existing.size === 0 && this.patterns.length > 0)
+      reasons.push(`no topic matches ${this.patterns.join(' or ')}`)
+    return reasons
+  }
+
+  /** What it should read and cannot, given the number of partitions of each of its topics that exists. */
+  troubleWith(counts: ReadonlyMap<string, number>, whyMissing?: WhyMissing): Trouble | undefined {
+    const reasons = this.missingFrom(counts, whyMissing)
     let readable = 0
     for (const [name, count] of counts) {
       const absent = this.entryFor(name)?.partitions.find(({ number }) => Number(number) >= count)
       if (absent) reasons.push(`topic ${name} has no partition ${absent.number}`)
       readable += this.partitionsOf(name, count).length
     }
-    if (counts.size === 0 && this.patterns.length > 0)
-      reasons.push(`no topic matches ${this.patterns.join(' or ')}`)
-    return reasons.length > 0 ? { reason: reasons.slice(0, 5).join('; '), stalls: readable === 0 } : undefined
+    return troubleOf(reasons, readable === 0)
   }
+}
+
+export function troubleOf(reasons: readonly string[], stalls: boolean): Trouble | undefined {
+  return reasons.length > 0 ? { reason: reasons.slice(0, MOST_REASONS).join('; '), stalls } : undefined
 }

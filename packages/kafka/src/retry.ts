@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { doubling } from '@qoh/core'
 import { expected } from './errors.ts'
 
-const FIRST_WAIT_MS = 50
-const LONGEST_WAIT_MS = 1000
+export const backOffMs = doubling(50, 1000)
 
 /** What a broker says while a leader or a coordinator moves. */
 const PASSING = new Set([
@@ -21,11 +21,6 @@ const PASSING = new Set([
   'KAFKA_STORAGE_ERROR',
   'OFFSET_NOT_AVAILABLE',
 ])
-
-/** The wait after this many failures in a row. */
-export function backOffMs(failures: number): number {
-  return Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** (failures - 1))
-}
 
 /** Tries again while the broker's trouble is of a passing kind, for about this long; a broken link gets one more try. */
 export async function patiently<T>(patienceMs: number, attempt: () => Promise<T>): Promise<T> {

@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type ConsumerStatus, type PartitionOffset, type Progress, revokeMs } from '@qoh/core'
+import { type ConsumerStatus, doubling, type PartitionOffset, type Progress, revokeMs } from '@qoh/core'
 import { clock } from './clock.ts'
 import type { ConsumerSpec, Event, Question, Replies } from './protocol.ts'
 import { readTraffic } from './shared-meters.ts'
 import { Signal } from './signal.ts'
 import type { Occupant, Seat, Threads } from './threads.ts'
 
-const FIRST_RESTART_MS = 200
-const LONGEST_RESTART_MS = 30_000
+const backOffMs = doubling(200, 30_000)
 /** A run of this length forgives the failures before it. */
 const STABLE_MS = 60_000
 /** The search for a consumer that crashes a shared thread takes several crashes, which the others sit through. */
@@ -169,7 +168,7 @@ export class ConsumerHandle implements Occupant {
     if (!this.#stopped && failure === undefined) this.start()
     else if (!this.#stopped) {
       if (clock.now() - run.startedAt > STABLE_MS) this.#failures = 0
-      const waitMs = Math.round(Math.min(LONGEST_RESTART_MS, FIRST_RESTART_MS * 2 ** this.#failures))
+      const waitMs = Math.round(backOffMs(this.#failures + 1))
       this.#failures += shared ? SHARED_BLAME : 1
       this.#failure = `${failure}; it starts again after ${waitMs} ms`
       this.#restart = setTimeout(() => this.start(), waitMs)

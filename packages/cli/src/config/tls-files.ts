@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { createSecureContext, type SecureContextOptions } from 'node:tls'
-import { causeOf } from '@qoh/control'
+import { causeOf } from '@qoh/core'
 import { z } from 'zod'
 
 /** What is wrong with one key of a TLS section. */

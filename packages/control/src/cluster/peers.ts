@@ -1,5 +1,4 @@
-import type { ConsumerStatus, PartitionOffset, SubscriptionRef } from '@qoh/core'
-import { causeOf } from '../result.ts'
+import { type ConsumerStatus, causeOf, type PartitionOffset, type SubscriptionRef } from '@qoh/core'
 import type { Board } from './board.ts'
 
 export interface Answers {

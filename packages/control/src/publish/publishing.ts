@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import {
+  causeOf,
   type Outgoing,
   type PartitionOffset,
   type Publisher,
@@ -8,7 +9,6 @@ import {
   Unwritable,
 } from '@qoh/core'
 import type { Brokers } from '../brokers.ts'
-import { causeOf } from '../result.ts'
 import { type Places, Sequences } from './sequences.ts'
 
 /** What may wait for one broker. One request is always let in, however large. */

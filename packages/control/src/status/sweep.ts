@@ -1,5 +1,6 @@
 import {
   brokerGroupOf,
+  causeOf,
   type PartitionActivity,
   type PartitionRef,
   type Position,
@@ -7,13 +8,12 @@ import {
   partitionKey,
   type TopicInfo,
   type TopicSelection,
+  within,
 } from '@qoh/core'
 import { byPartition, type Extent, type Partition, partitionsRead } from '../brokers.ts'
 import type { Catalog } from '../catalog.ts'
 import type { Located } from '../cluster/cluster.ts'
-import { within } from '../deadline.ts'
 import type { Member } from '../entry.ts'
-import { causeOf } from '../result.ts'
 import type { BrokerView } from './broker-view.ts'
 import { heldStatus, idleStatus, resumesAt } from './partition-status.ts'
 import type { PartitionStatus } from './report.ts'

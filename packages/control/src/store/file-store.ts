@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
+import { causeOf } from '@qoh/core'
 import pLimit from 'p-limit'
-import { causeOf, Unavailable } from '../result.ts'
+import { Unavailable } from '../result.ts'
 import type { Document, Found, Store, Watcher } from './store.ts'
 
 const DOCUMENT = '.json'

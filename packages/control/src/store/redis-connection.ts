@@ -1,6 +1,7 @@
 import type { SecureContextOptions } from 'node:tls'
+import { causeOf } from '@qoh/core'
 import { Redis, type RedisOptions } from 'ioredis'
-import { causeOf, Unavailable } from '../result.ts'
+import { Unavailable } from '../result.ts'
 
 const TIMEOUT_MS = 3000
 

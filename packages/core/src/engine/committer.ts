@@ -1,3 +1,4 @@
+import { doubling } from '../back-off.ts'
 import type { Meters } from '../meters.ts'
 import type { Clock, Timer } from '../ports/clock.ts'
 import type { Log } from '../ports/log.ts'
@@ -5,8 +6,7 @@ import type { Checkpoint, Source } from '../ports/source.ts'
 
 /** How long a send waits for room before a commit is made for its sake. */
 const ROOM_WAIT_MS = 2
-const FIRST_RETRY_MS = 50
-const LONGEST_RETRY_MS = 1000
+const backOffMs = doubling(50, 1000)
 
 export interface Committable {
   checkpoint(): Checkpoint
@@ -110,8 +110,7 @@ export class Committer {
         this.failure = this.#changed.size > 0 ? error.message : undefined
         this.#askedAt ??= this.#clock.now()
         this.#timer?.cancel()
-        const waitMs = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++)
-        this.#timer = this.#clock.after(waitMs, () => this.#next())
+        this.#timer = this.#clock.after(backOffMs(++this.#failures), () => this.#next())
       },
     )
   }

@@ -237,13 +237,13 @@ export class Engine implements Receiver {
     const queues = [...this.#queues.values()]
     for (const queue of queues) queue.draining = true
     const answered = Promise.all(queues.map((queue) => until(queue, () => queue.inFlight === 0)))
-    await within(clock, drainMs(this.#subscription), answered)
+    await within(drainMs(this.#subscription), answered, clock)
 
     const owed = (): boolean => queues.some((queue) => !queue.closed && !queue.window.exhausted)
     const stored = async (): Promise<void> => {
       while (owed()) await committer.flush()
     }
-    await within(clock, LAST_COMMIT_MS, stored())
+    await within(LAST_COMMIT_MS, stored(), clock)
     if (queues.some((queue) => !queue.window.exhausted)) {
       log.warn(
         { cause: committer.failure },

@@ -1,3 +1,4 @@
+import { doubling } from '../back-off.ts'
 import { causeOf } from '../cause.ts'
 import type { SourcePlan } from '../ports/broker.ts'
 import type { QueueBroker } from '../ports/queue.ts'
@@ -5,8 +6,7 @@ import type { Acknowledgements, Receiver, Source } from '../ports/source.ts'
 import { within } from '../within.ts'
 import { type Ending, Tenure } from './tenure.ts'
 
-const FIRST_WAIT_MS = 50
-const LONGEST_WAIT_MS = 2000
+const backOffMs = doubling(50, 2000)
 /** A connection that has lasted this long forgives the failures before it. */
 const STABLE_MS = 10_000
 
@@ -42,13 +42,13 @@ export class QueueSource<Receipt> implements Source<Acknowledgements> {
 
   async #loop(receiver: Receiver): Promise<void> {
     const { clock } = this.#plan
-    for (let failures = 0; !this.#closed; failures++) {
+    for (let failures = 1; !this.#closed; failures++) {
       const startedAt = clock.now()
       const ending = await this.#serve(receiver)
       if (ending.kind === 'closed' || this.#closed) return
       receiver.report({ reason: ending.cause, stalls: true })
-      if (clock.now() - startedAt > STABLE_MS) failures = 0
-      await within(clock, Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** failures), this.#closing())
+      if (clock.now() - startedAt > STABLE_MS) failures = 1
+      await within(backOffMs(failures), this.#closing(), clock)
     }
   }
 

@@ -3,6 +3,7 @@ import type { SourcePlan, TopicInfo } from '../ports/broker.ts'
 import type { Timer } from '../ports/clock.ts'
 import type { QueueSession } from '../ports/queue.ts'
 import type { Acknowledgements, Receiver } from '../ports/source.ts'
+import { troubleOf } from '../topics.ts'
 import { within } from '../within.ts'
 import { Borrower } from './borrower.ts'
 
@@ -57,7 +58,7 @@ export class Tenure<Receipt> {
       // What is not given back here, the broker takes back when its loan ends.
       const release = (): Promise<unknown> =>
         Promise.allSettled(borrowers.map((borrower) => borrower.release()))
-      if (!this.#over) await within(clock, LETTING_GO_MS, stopped.then(release))
+      if (!this.#over) await within(LETTING_GO_MS, stopped.then(release), clock)
     }
     this.#over = true
     this.#extendTimer?.cancel()
@@ -90,17 +91,14 @@ export class Tenure<Receipt> {
     this.#extendTimer = clock.after(this.#loanMs / EXTENSIONS_PER_LOAN, async () => {
       const sentAt = clock.now()
       const leftMs = lastAt + this.#loanMs - sentAt
-      const extend = (): Promise<unknown> =>
-        Promise.all(Array.from(this.#topics.values(), ({ borrower }) => borrower.extend()))
+      const extend = (): Promise<true | string> =>
+        Promise.all(Array.from(this.#topics.values(), ({ borrower }) => borrower.extend())).then(
+          () => true,
+          causeOf,
+        )
       const late =
         'its messages were not extended in time, so the broker may have lent them to another consumer'
-      const extended =
-        leftMs > 0 &&
-        (await within(
-          clock,
-          leftMs,
-          extend().then(() => true, causeOf),
-        ))
+      const extended = leftMs > 0 && (await within(leftMs, extend(), clock))
       if (extended !== true) this.end({ kind: 'void', cause: extended || late })
       else if (!this.#over) this.#extendSoon(sentAt)
     })
@@ -121,8 +119,7 @@ export class Tenure<Receipt> {
       for (const [name, { id }] of this.#topics) {
         if (found.get(name)?.id !== id) throw new Error(`topic ${name} was deleted`)
       }
-      for (const name of names) if (!found.has(name)) reasons.push(`topic ${name} does not exist`)
-      if (found.size === 0 && patterns.length > 0) reasons.push(`no topic matches ${patterns.join(' or ')}`)
+      reasons.push(...selection.missingFrom(found))
       for (const topic of found.values()) {
         if (this.#ending || this.#topics.has(topic.name)) continue
         await this.#open(topic).catch((error) =>
@@ -134,9 +131,9 @@ export class Tenure<Receipt> {
     }
     if (this.#ending) return
     this.#receiver.assign([])
-    const reason = reasons.slice(0, 5).join('; ')
-    this.#receiver.report(reason === '' ? undefined : { reason, stalls: this.#topics.size === 0 })
-    this.#lookTimer = clock.after(reason === '' ? LOOK_AGAIN_MS : MISSING_LOOK_AGAIN_MS, () => this.#look())
+    const trouble = troubleOf(reasons, this.#topics.size === 0)
+    this.#receiver.report(trouble)
+    this.#lookTimer = clock.after(trouble ? MISSING_LOOK_AGAIN_MS : LOOK_AGAIN_MS, () => this.#look())
   }
 
   async #open(topic: TopicInfo): Promise<void> {
