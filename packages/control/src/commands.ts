@@ -1,5 +1,5 @@
 import { causeOf, type PartitionOffset, type SubscriptionRef, within } from '@qoh/core'
-import { findWithin } from './access/reach.ts'
+import { findAfresh, findWithin } from './access/reach.ts'
 import { logChange } from './change-log.ts'
 import type { Context } from './context.ts'
 import type { Member } from './entry.ts'
@@ -54,9 +54,8 @@ export async function setPaused(
 }
 
 export async function commit(context: Context, ref: SubscriptionRef): Promise<Result<Member>> {
-  const { replica, cluster } = context
-  await replica.refresh()
-  const found = findWithin(context, ref)
+  const { cluster } = context
+  const found = await findAfresh(context, ref)
   if (found.ok) await cluster.commit(ref).catch(unavailable('the commit failed'))
   return found
 }
@@ -66,9 +65,8 @@ export async function giveUp(
   ref: SubscriptionRef,
   message: PartitionOffset,
 ): Promise<Result<Member>> {
-  const { replica, cluster } = context
-  await replica.refresh()
-  const found = findWithin(context, ref)
+  const { cluster } = context
+  const found = await findAfresh(context, ref)
   if (!found.ok) return found
   if (await cluster.giveUp(ref, message).catch(unavailable('the message was not given up'))) {
     logChange(context, found.value, 'asked to give a message up', { ...message, offset: `${message.offset}` })

@@ -8,9 +8,9 @@ import {
   type Start,
   type TopicInfo,
 } from '@qoh/core'
-import { commitsOf, partitionsOf, topicsFor, topicsRead } from './brokers.ts'
 import type { Place } from './catalog.ts'
 import type { Context } from './context.ts'
+import { commitsOf, partitionsOf, topicsFor, topicsRead } from './partitions.ts'
 import { accept } from './result.ts'
 
 /** A topic's starts, each moved to its partition's commit where that is in force. */

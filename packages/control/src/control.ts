@@ -1,6 +1,4 @@
 import {
-  type Broker,
-  type BrokerConfig,
   type Consumers,
   type PartitionOffset,
   type Subscription,
@@ -8,61 +6,30 @@ import {
   within,
 } from '@qoh/core'
 import { ADMIN, type Caller } from './access/caller.ts'
-import { findWithin, foreignGroup, foreignGroupId, reachesMember } from './access/reach.ts'
-import { Brokers, hostsOf } from './brokers.ts'
-import type { Cluster } from './cluster/cluster.ts'
-import { LoneNode } from './cluster/lone-node.ts'
-import type { NodeRole, NodeStatus } from './cluster/node.ts'
-import { SharedCluster } from './cluster/shared-cluster.ts'
+import { findAfresh, foreignGroup, foreignGroupId, reachesMember } from './access/reach.ts'
+import { hostsOf } from './brokers.ts'
+import type { NodeStatus } from './cluster/node.ts'
 import { commit, giveUp, setPaused, unsubscribe } from './commands.ts'
 import type { Context } from './context.ts'
 import { type Bookmark, type LetterPage, listDeadLetters } from './dead-letters.ts'
 import type { Member } from './entry.ts'
-import { Housekeeping } from './housekeeping.ts'
+import type { Housekeeping } from './housekeeping.ts'
 import { importFolder, startsResolved } from './import.ts'
 import { type Publication, type Published, Publishing } from './publish/publishing.ts'
-import { Reconciler } from './reconciler.ts'
+import type { Reconciler } from './reconciler.ts'
 import { redrive } from './redrive.ts'
-import { Replica } from './replica.ts'
 import { accept, type Result, Unavailable } from './result.ts'
 import { Retention } from './retention.ts'
-import { mask } from './secrets.ts'
 import { type Move, type SeekRequest, seek } from './seek.ts'
+import { type Shown, type ShownWithStatus, show, showReport } from './shown.ts'
 import { needsStarts } from './starts.ts'
 import { byIdentity, groupStatus } from './status/group-status.ts'
-import type { GroupStatus, Status } from './status/report.ts'
-import { type Reported, Statuses } from './status/statuses.ts'
-import type { Store } from './store/store.ts'
+import type { GroupStatus } from './status/report.ts'
+import type { Reported, Statuses } from './status/statuses.ts'
 import { type Editions, type SaveOptions, save } from './subscribe.ts'
-import { Turns } from './turns.ts'
+import { type BrokerOrigin, type ControlParts, wire } from './wiring.ts'
 
 const IMPORT_WAIT_MS = 2000
-
-type BrokerOrigin = Pick<BrokerConfig, 'name' | 'origin'>
-
-export interface ControlParts extends Pick<Context, 'consumers' | 'checkMethod' | 'log'> {
-  readonly store: Store
-  /** By name. */
-  readonly brokers: ReadonlyMap<string, Broker>
-  /** What each broker is, for people who choose one. */
-  readonly origins?: readonly BrokerOrigin[]
-  /** This node's id, once it is known. */
-  readonly node: () => string
-  readonly role: NodeRole
-  readonly version: string
-  /** Where 0.1.3 may have left files. */
-  readonly importFrom?: string | undefined
-}
-
-/** A subscription as it may be shown: its secrets are masked. */
-export interface Shown {
-  readonly subscription: Subscription
-  readonly edition: string
-}
-
-export interface ShownWithStatus extends Shown {
-  readonly status: Status
-}
 
 /** The control plane. A call rejects with `Unavailable` when it needs a store or a broker that is away. */
 export class Control {
@@ -77,59 +44,19 @@ export class Control {
   #running = false
   #leaving = false
 
-  constructor({
-    store,
-    consumers,
-    checkMethod,
-    log,
-    node,
-    role,
-    version,
-    importFrom,
-    ...parts
-  }: ControlParts) {
-    const replica = new Replica(store, log)
-    const brokers = new Brokers(parts.brokers)
-    const reconciler = new Reconciler(replica.catalog, brokers, consumers, (ref, seat) =>
-      cluster.runsHere(ref, seat),
-    )
-    const own = {
-      replica,
-      reconciler,
-      consumers,
-      brokers: [...parts.brokers.keys()],
-      log,
-      node,
-      role,
-      version,
-    }
-    const cluster: Cluster = store.board ? new SharedCluster(own, store.board) : new LoneNode(own)
+  constructor(parts: ControlParts) {
+    const { context, reconciler, statuses, housekeeping } = wire(parts)
+    this.#context = context
     this.#reconciler = reconciler
-    this.#context = {
-      replica,
-      brokers,
-      consumers,
-      cluster,
-      ownGroups: new Turns(),
-      checkMethod,
-      log,
-      caller: ADMIN,
-    }
-    this.#statuses = new Statuses(this.#context)
-    this.#housekeeping = new Housekeeping(this.#context)
-    this.#publishing = new Publishing(brokers)
-    this.#retention = new Retention(this.#context, hostsOf(parts.brokers))
-    this.#importFrom = importFrom
+    this.#statuses = statuses
+    this.#housekeeping = housekeeping
+    this.#publishing = new Publishing(context.brokers)
+    this.#retention = new Retention(context, hostsOf(parts.brokers))
+    this.#importFrom = parts.importFrom
     this.brokerOrigins = (parts.origins ?? []).map(({ name, origin }) => ({
       name,
       origin: origin.toLowerCase(),
     }))
-    replica.listen((change) => {
-      reconciler.notice(change)
-      cluster.notice(change)
-      this.#housekeeping.notice(change)
-      if (change.before?.kind === 'subscription') this.#statuses.forget(change.before.subscription)
-    })
   }
 
   /** Whether requests should come here. It stays so while the store is away, since reads and deliveries go on. */
@@ -208,8 +135,7 @@ export class Control {
   }
 
   async get(ref: SubscriptionRef, caller: Caller = ADMIN): Promise<Result<ShownWithStatus>> {
-    await this.#context.replica.refresh()
-    return this.#withStatus(findWithin({ ...this.#context, caller }, ref))
+    return this.#withStatus(await findAfresh({ ...this.#context, caller }, ref))
   }
 
   async group(id: string, broker: string | undefined, caller: Caller = ADMIN): Promise<Result<GroupStatus>> {
@@ -302,12 +228,4 @@ export class Control {
     const [report] = await this.#statuses.of([found.value])
     return accept(showReport(report as Reported))
   }
-}
-
-function show({ subscription, edition }: Member): Shown {
-  return { subscription: mask(subscription), edition }
-}
-
-function showReport({ member, status }: Reported): ShownWithStatus {
-  return { ...show(member), status }
 }

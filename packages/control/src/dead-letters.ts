@@ -13,11 +13,11 @@ import {
   sizeOf,
   type TopicInfo,
 } from '@qoh/core'
-import { findWithin } from './access/reach.ts'
-import { type Extent, extentsOf, type Partition, partitionsOf } from './brokers.ts'
+import { findAfresh } from './access/reach.ts'
 import type { Context } from './context.ts'
 import type { Member } from './entry.ts'
 import { max } from './offsets.ts'
+import { type Extent, extentsOf, type Partition, partitionsOf } from './partitions.ts'
 import { accept, type Result, refuse } from './result.ts'
 
 const PAGE_BYTES = 8 * 2 ** 20
@@ -59,16 +59,14 @@ export async function listDeadLetters(
   from: Bookmark | undefined,
   limit: number,
 ): Promise<Result<LetterPage>> {
-  const { replica, brokers } = context
-  await replica.refresh()
-  const found = findWithin(context, ref)
+  const found = await findAfresh(context, ref)
   if (!found.ok) return found
   const { subscription } = found.value
   const name = deadLetterTopicOf(subscription)
   if (!name.ok) return name
   const { keyFormat } = subscription.subscriptionMethod
 
-  return brokers.ask(subscription.broker, async (admin) => {
+  return context.brokers.ask(subscription.broker, async (admin) => {
     const letters: ListedLetter[] = []
     const page = (next?: Bookmark): Result<LetterPage> => accept({ keyFormat, letters, next })
     const log = await deadLetterLog(admin, name.value)

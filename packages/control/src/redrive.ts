@@ -10,8 +10,7 @@ import {
   type SubscriptionRef,
   sameTopic,
 } from '@qoh/core'
-import { findWithin } from './access/reach.ts'
-import { commitsOf } from './brokers.ts'
+import { findAfresh, findWithin } from './access/reach.ts'
 import { logChange } from './change-log.ts'
 import type { Context } from './context.ts'
 import {
@@ -24,6 +23,7 @@ import {
   redrivenIn,
 } from './dead-letters.ts'
 import type { Member, QueuedRedrive, Redriven } from './entry.ts'
+import { commitsOf } from './partitions.ts'
 import { accept, type Result, refuse } from './result.ts'
 import { draftSuccession } from './succession.ts'
 
@@ -83,8 +83,7 @@ async function queue(
   ids: readonly string[] | undefined,
 ): Promise<Result<number>> {
   const { replica, brokers } = context
-  await replica.refresh()
-  const found = findWithin(context, ref)
+  const found = await findAfresh(context, ref)
   if (!found.ok) return found
   const seen = found.value
   const { broker } = seen.subscription

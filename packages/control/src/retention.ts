@@ -9,12 +9,12 @@ import {
   refOf,
   type TopicInfo,
 } from '@qoh/core'
-import { commitsOf, extentsOf, partitionsOf, partitionsRead } from './brokers.ts'
 import { placeOf } from './catalog.ts'
 import type { Context } from './context.ts'
 import { batchesOf, isRedriven, letterOf, redrivenIn } from './dead-letters.ts'
 import type { Member } from './entry.ts'
 import { max } from './offsets.ts'
+import { commitsOf, extentsOf, partitionsOf, partitionsRead } from './partitions.ts'
 
 const PERIOD_MS = 1000
 

@@ -11,6 +11,12 @@ import {
   type TopicSelection,
 } from '@qoh/core'
 import { findWithin, foreignGroup } from './access/reach.ts'
+import { type Catalog, type Place, placeOf, samePlace } from './catalog.ts'
+import { logChange } from './change-log.ts'
+import { startsAtCommits } from './commit-copies.ts'
+import type { Context } from './context.ts'
+import type { Member } from './entry.ts'
+import { max } from './offsets.ts'
 import {
   byPartition,
   commitsOf,
@@ -20,13 +26,7 @@ import {
   type Partition,
   partitionsRead,
   topicsFor,
-} from './brokers.ts'
-import { type Catalog, type Place, placeOf, samePlace } from './catalog.ts'
-import { logChange } from './change-log.ts'
-import { startsAtCommits } from './commit-copies.ts'
-import type { Context } from './context.ts'
-import type { Member } from './entry.ts'
-import { max } from './offsets.ts'
+} from './partitions.ts'
 import type { Draft } from './replica.ts'
 import { accept, invalid, type Result, refuse } from './result.ts'
 import { nextSeekNumber } from './starts.ts'

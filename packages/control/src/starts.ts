@@ -9,18 +9,11 @@ import {
   type Subscription,
   TopicSelection,
 } from '@qoh/core'
-import {
-  type Brokers,
-  commitsOf,
-  offsetsAt,
-  type Partition,
-  partitionsOf,
-  topicsFor,
-  topicsRead,
-} from './brokers.ts'
+import type { Brokers } from './brokers.ts'
 import { type Catalog, type Place, placeOf } from './catalog.ts'
 import type { Group, Shape } from './group.ts'
 import { leftoverAt } from './leftovers.ts'
+import { commitsOf, offsetsAt, type Partition, partitionsOf, topicsFor, topicsRead } from './partitions.ts'
 import type { Draft, Replica } from './replica.ts'
 
 /** What the broker says about where a subscription would start. It is asked before the atomic step. */

@@ -15,8 +15,9 @@ import type {
 } from '@qoh/core'
 import { subscriptionSchema } from '@qoh/core/schema'
 import { onTestFinished } from 'vitest'
-import { Control, type ControlParts } from './control.ts'
+import { Control } from './control.ts'
 import type { Document, Store, Watcher } from './store/store.ts'
+import type { ControlParts } from './wiring.ts'
 
 export function document(
   id: string,
@@ -38,7 +39,7 @@ export function scratch(): string {
   return folder
 }
 
-export function recordingLog(): Log & { readonly errors: object[] } {
+function recordingLog(): Log & { readonly errors: object[] } {
   const errors: object[] = []
   const ignore = (): void => {}
   const log = {
@@ -53,7 +54,7 @@ export function recordingLog(): Log & { readonly errors: object[] } {
 }
 
 /** Outlives its node, as a folder does. */
-export class MemoryStore implements Store {
+class MemoryStore implements Store {
   readonly documents = new Map<string, Document>()
   bytesWritten = 0
 
@@ -128,7 +129,7 @@ export class FakeAdmin implements BrokerAdmin {
   }
 }
 
-export class FakeConsumers implements Consumers {
+class FakeConsumers implements Consumers {
   /** By subscription id, as are `statuses`. */
   readonly wanted = new Map<string, Wanted | undefined>()
   readonly statuses = new Map<string, ConsumerStatus[]>()

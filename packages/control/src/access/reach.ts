@@ -14,6 +14,12 @@ export function findWithin({ replica, caller }: Context, ref: SubscriptionRef): 
   return (found.ok && foreignMember(caller, found.value)) || found
 }
 
+/** The same, once this node has caught up with the others' writes. */
+export async function findAfresh(context: Context, ref: SubscriptionRef): Promise<Result<Member>> {
+  await context.replica.refresh()
+  return findWithin(context, ref)
+}
+
 export function reachesMember(caller: Caller, { subscription, redrives }: Member): boolean {
   // A queued redrive goes on reading the dead-letter topic of its time.
   return caller.reaches(subscription) && redrives.every(({ topic }) => !caller.topicFault(topic))

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto'
 import { type Commit, type PartitionRef, partitionKey, type TopicInfo, type TopicSelection } from '@qoh/core'
 import pLimit from 'p-limit'
-import { type Brokers, byPartition, commitsOf, type Extent, extentsOf, topicsFor } from '../brokers.ts'
+import type { Brokers } from '../brokers.ts'
+import { byPartition, commitsOf, type Extent, extentsOf, topicsFor } from '../partitions.ts'
 
 const MOST_KEPT_MS = 1000
 const COMMIT_CALLS = 32

@@ -1,6 +1,6 @@
 import { brokerGroupOf, type PartitionActivity } from '@qoh/core'
-import { topicsRead } from '../brokers.ts'
 import type { Member } from '../entry.ts'
+import { topicsRead } from '../partitions.ts'
 import type { PartitionStatus } from './report.ts'
 import { type Observed, Sweep } from './sweep.ts'
 

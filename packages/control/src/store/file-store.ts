@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
-import { causeOf } from '@qoh/core'
 import pLimit from 'p-limit'
-import { Unavailable } from '../result.ts'
+import { inStorageFolder } from './storage-folder.ts'
 import type { Document, Found, Store, Watcher } from './store.ts'
 
 const DOCUMENT = '.json'
@@ -132,25 +131,6 @@ export class FileStore implements Store {
 
   #explained<T>(verb: 'read' | 'written', work: () => Promise<T>): Promise<T> {
     return inStorageFolder(this.#folder, verb, work)
-  }
-}
-
-/** Turns a failure of the work into one that tells the operator what to do. */
-export async function inStorageFolder<T>(
-  folder: string,
-  verb: 'read' | 'written',
-  work: () => Promise<T>,
-): Promise<T> {
-  try {
-    return await work()
-  } catch (error) {
-    const denied = ['EACCES', 'EPERM', 'EROFS', 'ENOTDIR'].includes(
-      (error as NodeJS.ErrnoException).code ?? '',
-    )
-    const remedy = denied
-      ? `. Make it a folder that ${process.getuid ? `user ${process.getuid()}` : 'qoh'} may write to, or change app.persistence.file.storageDirectory`
-      : ''
-    throw new Unavailable(`the storage folder ${folder} cannot be ${verb}: ${causeOf(error)}${remedy}`)
   }
 }
 

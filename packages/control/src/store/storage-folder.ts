@@ -1,0 +1,21 @@
+import { causeOf } from '@qoh/core'
+import { Unavailable } from '../result.ts'
+
+/** Turns a failure of the work into one that tells the operator what to do. */
+export async function inStorageFolder<T>(
+  folder: string,
+  verb: 'read' | 'written',
+  work: () => Promise<T>,
+): Promise<T> {
+  try {
+    return await work()
+  } catch (error) {
+    const denied = ['EACCES', 'EPERM', 'EROFS', 'ENOTDIR'].includes(
+      (error as NodeJS.ErrnoException).code ?? '',
+    )
+    const remedy = denied
+      ? `. Make it a folder that ${process.getuid ? `user ${process.getuid()}` : 'qoh'} may write to, or change app.persistence.file.storageDirectory`
+      : ''
+    throw new Unavailable(`the storage folder ${folder} cannot be ${verb}: ${causeOf(error)}${remedy}`)
+  }
+}

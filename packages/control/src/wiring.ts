@@ -1,0 +1,60 @@
+import type { Broker, BrokerConfig } from '@qoh/core'
+import { ADMIN } from './access/caller.ts'
+import { Brokers } from './brokers.ts'
+import type { Cluster } from './cluster/cluster.ts'
+import { LoneNode } from './cluster/lone-node.ts'
+import type { NodeRole } from './cluster/node.ts'
+import { SharedCluster } from './cluster/shared-cluster.ts'
+import type { Context } from './context.ts'
+import { Housekeeping } from './housekeeping.ts'
+import { Reconciler } from './reconciler.ts'
+import { Replica } from './replica.ts'
+import { Statuses } from './status/statuses.ts'
+import type { Store } from './store/store.ts'
+import { Turns } from './turns.ts'
+
+export type BrokerOrigin = Pick<BrokerConfig, 'name' | 'origin'>
+
+export interface ControlParts extends Pick<Context, 'consumers' | 'checkMethod' | 'log'> {
+  readonly store: Store
+  /** By name. */
+  readonly brokers: ReadonlyMap<string, Broker>
+  /** What each broker is, for people who choose one. */
+  readonly origins?: readonly BrokerOrigin[]
+  /** This node's id, once it is known. */
+  readonly node: () => string
+  readonly role: NodeRole
+  readonly version: string
+  /** Where 0.1.3 may have left files. */
+  readonly importFrom?: string | undefined
+}
+
+interface Wired {
+  readonly context: Context
+  readonly reconciler: Reconciler
+  readonly statuses: Statuses
+  readonly housekeeping: Housekeeping
+}
+
+/** Makes the replica of the store, and all that follows its changes. */
+export function wire(parts: ControlParts): Wired {
+  const { store, consumers, checkMethod, log, node, role, version } = parts
+  const replica = new Replica(store, log)
+  const brokers = new Brokers(parts.brokers)
+  const reconciler = new Reconciler(replica.catalog, brokers, consumers, (ref, seat) =>
+    cluster.runsHere(ref, seat),
+  )
+  const own = { replica, reconciler, consumers, brokers: [...parts.brokers.keys()], log, node, role, version }
+  const cluster: Cluster = store.board ? new SharedCluster(own, store.board) : new LoneNode(own)
+  const ownGroups = new Turns()
+  const context = { replica, brokers, consumers, cluster, ownGroups, checkMethod, log, caller: ADMIN }
+  const statuses = new Statuses(context)
+  const housekeeping = new Housekeeping(context)
+  replica.listen((change) => {
+    reconciler.notice(change)
+    cluster.notice(change)
+    housekeeping.notice(change)
+    if (change.before?.kind === 'subscription') statuses.forget(change.before.subscription)
+  })
+  return { context, reconciler, statuses, housekeeping }
+}
