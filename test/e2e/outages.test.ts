@@ -188,7 +188,7 @@ test('a poll loop that dies shows as failed with the cause, and is started again
   const document = await subscribe()
   await caughtUp(node, document)
   writeFileSync(switchFile, '')
-  await statusReaches(node, document, { state: 'failed', reason: expect.stringContaining('a planted bug') })
+  await statusReaches(node, document, { state: 'failed', reason: expect.stringMatching(/^a planted bug/) })
   await produce(kafka, topic, ['after'])
   rmSync(switchFile)
   await endpoint.received(1, 60_000)

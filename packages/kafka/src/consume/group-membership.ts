@@ -172,7 +172,8 @@ export class GroupMembership implements Membership {
   }
 
   #beatAfter(ms: number, generation: Generation, failures: number): void {
-    this.#heartbeat = setTimeout(() => this.#beat(generation, failures), Math.max(ms, 0))
+    const beat = (): Promise<void> => this.#beat(generation, failures).catch(this.#events.broken)
+    this.#heartbeat = setTimeout(beat, Math.max(ms, 0))
   }
 
   async #beat(generation: Generation, failures: number): Promise<void> {

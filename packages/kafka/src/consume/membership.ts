@@ -25,4 +25,6 @@ export interface MemberEvents {
   /** Its partitions are its own until this time. */
   confirmed(until: number): void
   unreachable(cause: string): void
+  /** A heartbeat has met a bug, and no other follows. */
+  broken(bug: unknown): void
 }

@@ -20,6 +20,12 @@ const SMALLEST_FETCH_BYTES = 16 * 2 ** 10
 /** A leader that moves costs a failure or two, which is no stall. */
 const FAILURES_WORTH_TELLING = 3
 
+export interface PollEvents {
+  troubled(trouble: Trouble | undefined): void
+  /** The loop has met a bug, and fetches no more. */
+  broken(bug: unknown): void
+}
+
 /**
  * Fetches for one assignment. Each leader has a long poll, and beside it a short fetch for the partitions
  * that find room while the long poll is out, since a request cannot be added to once it is sent.
@@ -29,7 +35,7 @@ export class PollLoop {
   readonly #cluster: Cluster
   readonly #watch: TopicWatch
   readonly #clock: Clock
-  readonly #troubled: (trouble: Trouble | undefined) => void
+  readonly #events: PollEvents
   readonly #busy = new Set<Link>()
   /** Those whose last long poll brought nothing. */
   readonly #quiet = new Set<Link>()
@@ -43,13 +49,13 @@ export class PollLoop {
     cluster: Cluster,
     watch: TopicWatch,
     clock: Clock,
-    troubled: (trouble: Trouble | undefined) => void,
+    events: PollEvents,
   ) {
     this.#cursors = cursors
     this.#cluster = cluster
     this.#watch = watch
     this.#clock = clock
-    this.#troubled = troubled
+    this.#events = events
     const share = Math.max(SMALLEST_FETCH_BYTES, Math.floor(FETCH_BUDGET_BYTES / cursors.length))
     this.#fetchBytes = Math.min(cluster.settings.maxPartitionFetchBytes, share)
   }
@@ -60,7 +66,11 @@ export class PollLoop {
     this.#scheduled = true
     queueMicrotask(() => {
       this.#scheduled = false
-      if (!this.#stopped) this.#poll()
+      try {
+        if (!this.#stopped) this.#poll()
+      } catch (bug) {
+        this.#broken(bug)
+      }
     })
   }
 
@@ -71,7 +81,8 @@ export class PollLoop {
       cursor.handOver()
       if (cursor.wantsFetch) this.poll()
     } catch (error) {
-      this.#rest(cursor, expected(error))
+      if (error instanceof KafkaError) this.#rest(cursor, error)
+      else this.#broken(error)
     }
   }
 
@@ -79,7 +90,7 @@ export class PollLoop {
     this.#stopped = true
     for (const timer of this.#rests.values()) timer.cancel()
     for (const link of this.#busy) link.reset()
-    this.#troubled(undefined)
+    this.#events.troubled(undefined)
   }
 
   #poll(): void {
@@ -105,14 +116,11 @@ export class PollLoop {
         const left = cursors.filter(
           (cursor) => !cursor.inShortFetch && cursor.polledAt !== cursor.inlet.position,
         )
-        if (!this.#busy.has(short)) void this.#fetch(short, left, false)
+        if (!this.#busy.has(short)) this.#fetch(short, left, false).catch(this.#broken)
       } else {
         // One that is caught up joins even from a short fetch, or it might never get back in.
-        void this.#fetch(
-          long,
-          cursors.filter((cursor) => !cursor.inShortFetch || cursor.caughtUp),
-          true,
-        )
+        const joining = cursors.filter((cursor) => !cursor.inShortFetch || cursor.caughtUp)
+        this.#fetch(long, joining, true).catch(this.#broken)
       }
     }
   }
@@ -188,7 +196,7 @@ export class PollLoop {
       this.#tell(cursor, cursor.longTransaction(receivedAt))
     } catch (error) {
       const failure = expected(error)
-      if (failure.type === 'OFFSET_OUT_OF_RANGE') void this.#reposition(cursor)
+      if (failure.type === 'OFFSET_OUT_OF_RANGE') this.#reposition(cursor).catch(this.#broken)
       else this.#rest(cursor, failure)
     }
   }
@@ -219,18 +227,26 @@ export class PollLoop {
     cursor.resting = true
     if (++cursor.failures >= FAILURES_WORTH_TELLING)
       this.#tell(cursor, { reason: error.message, stalls: true })
-    const timer = this.#clock.after(backOffMs(cursor.failures), async () => {
-      this.#rests.delete(cursor)
-      await this.#watch.refresh().catch(expected)
-      cursor.resting = false
-      this.poll()
-    })
+    const timer = this.#clock.after(backOffMs(cursor.failures), () => this.#retry(cursor).catch(this.#broken))
     this.#rests.set(cursor, timer)
+  }
+
+  async #retry(cursor: Cursor): Promise<void> {
+    this.#rests.delete(cursor)
+    await this.#watch.refresh().catch(expected)
+    cursor.resting = false
+    this.poll()
+  }
+
+  /** Thrown from a timer or a promise, a bug would end the thread, with the other consumers in it. */
+  readonly #broken = (bug: unknown): void => {
+    this.#stopped = true
+    this.#events.broken(bug)
   }
 
   #tell(cursor: Cursor, trouble: Trouble | undefined): void {
     if (cursor.trouble?.reason === trouble?.reason) return
     cursor.trouble = trouble
-    this.#troubled(worstOf([trouble, ...this.#cursors.map((other) => other.trouble)]))
+    this.#events.troubled(worstOf([trouble, ...this.#cursors.map((other) => other.trouble)]))
   }
 }

@@ -1,7 +1,14 @@
 import { type Clock, type Inlet, type Log, type Message, type Receiver, TopicSelection } from '@qoh/core'
 import { subscriptionSchema } from '@qoh/core/schema'
 import { expect, inject, onTestFinished, test, vi } from 'vitest'
-import { createTopic, produce, subscription, uniqueName, until } from '../../../../test/support/in-test.ts'
+import {
+  createTopic,
+  produce,
+  subscription,
+  uniqueName,
+  until,
+  withAdmin,
+} from '../../../../test/support/in-test.ts'
 import { fetchFrom } from '../protocol/fetch.ts'
 import { settingsFor } from '../test-rig.ts'
 import { KafkaSource } from './source.ts'
@@ -36,7 +43,7 @@ function inletInto(received: Message[]): Inlet {
   return inlet
 }
 
-function read(topic: string): { source: KafkaSource; received: Message[] } {
+function read(topic: string, changes: Partial<Receiver> = {}) {
   const topics = new TopicSelection(
     subscriptionSchema.parse(subscription({ topic, uri: 'http://127.0.0.1/' })),
   )
@@ -59,10 +66,11 @@ function read(topic: string): { source: KafkaSource; received: Message[] } {
     lose: nothing,
     holdUntil: nothing,
     report: nothing,
+    ...changes,
   }
-  void source.run(receiver)
-  onTestFinished(() => source.close())
-  return { source, received }
+  const ended = source.run(receiver).catch((bug) => bug)
+  onTestFinished(() => source.close().catch(nothing))
+  return { source, received, ended, group: plan.group }
 }
 
 function inLongPoll(offsets: bigint[]): Promise<unknown> {
@@ -93,4 +101,25 @@ test('a close does not wait for the long poll, and leaves no socket', async () =
   await inLongPoll([0n])
   await source.close()
   await until(() => sockets() <= before)
+})
+
+const BUG = new Error('a planted bug')
+const planted = (): never => {
+  throw BUG
+}
+
+test.each<[string, () => Partial<Receiver>]>([
+  ['an assignment', () => ({ assign: planted })],
+  ['the plan of a fetch', () => ({ assign: () => [{ ...inletInto([]), hasRoom: planted }] })],
+  ['a fetch', () => ({ assign: () => [{ ...inletInto([]), push: planted }] })],
+  ['a heartbeat', () => ({ holdUntil: vi.fn(planted).mockImplementationOnce(nothing) })],
+])('a bug in %s ends this consumer alone, which stops sending and leaves its group', async (_, changes) => {
+  const topic = await createTopic(kafka)
+  await produce(kafka, topic, ['one'])
+  const lose = vi.fn()
+  const { ended, group } = read(topic, { ...changes(), lose })
+  expect(await ended).toBe(BUG)
+  expect(lose).toHaveBeenCalled()
+  const { groups } = await withAdmin(kafka, (admin) => admin.describeGroups([group]))
+  expect(groups[0].members).toEqual([])
 })

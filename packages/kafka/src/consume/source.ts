@@ -1,5 +1,6 @@
 import {
   type Commit,
+  causeOf,
   partitionKey,
   type Receiver,
   type Source,
@@ -7,7 +8,7 @@ import {
   type Trouble,
 } from '@qoh/core'
 import { Cluster } from '../cluster.ts'
-import { expected } from '../errors.ts'
+import { expected, KafkaError } from '../errors.ts'
 import { backOffMs } from '../retry.ts'
 import type { Settings } from '../settings.ts'
 import { Cursor } from './cursor.ts'
@@ -34,18 +35,23 @@ export class KafkaSource implements Source {
   #running: Promise<void> | undefined
   #share: (Share & { readonly topicIds: ReadonlyMap<string, string> }) | undefined
   /** Why the present share, or the one being made, must end. */
-  #ending: 'revoked' | 'evicted' | undefined
+  #ending: 'revoked' | 'lost' | undefined
   #wake: (() => void) | undefined
   #closed = false
+  /** The first one. `run` rejects with it. */
+  #bug: { readonly error: unknown } | undefined
 
   constructor(plan: SourcePlan, settings: Settings) {
     this.#plan = plan
     // The member id starts with the client id, so Kafka's own tools show whose it is.
     const clientId = `${settings.clientId}-${plan.consumerName.replace(/[^\w.-]/g, '_').slice(0, 100)}`
     this.#cluster = new Cluster({ ...settings, clientId })
-    this.#watch = new TopicWatch(this.#cluster, plan.topics, () => {
-      if (this.#share && this.#share.shape !== this.#watch.shape) this.#end('revoked')
-      this.#report()
+    this.#watch = new TopicWatch(this.#cluster, plan.topics, {
+      refreshed: () => {
+        if (this.#share && this.#share.shape !== this.#watch.shape) this.#end('revoked')
+        this.#report()
+      },
+      broken: this.#broken,
     })
     this.#membership =
       plan.group === undefined
@@ -55,13 +61,14 @@ export class KafkaSource implements Source {
             evicted: () => {
               plan.log.warn({}, 'evicted from the group, so the next owner repeats what was not committed')
               this.#receiver?.lose()
-              this.#end('evicted')
+              this.#end('lost')
             },
             confirmed: (until) => {
               this.#receiver?.holdUntil(until)
               this.#tellOfGroup(undefined)
             },
             unreachable: (cause) => this.#tellOfGroup(cause),
+            broken: this.#broken,
           })
   }
 
@@ -99,15 +106,18 @@ export class KafkaSource implements Source {
         await this.#read(await this.#join(), receiver)
         failures = 0
       } catch (error) {
-        const { message } = expected(error)
+        if (!(error instanceof KafkaError)) this.#broken(error)
         if (this.#closed) break
-        if (++failures >= FAILURES_WORTH_TELLING) this.#tellOfGroup(message)
+        if (++failures >= FAILURES_WORTH_TELLING) this.#tellOfGroup(causeOf(error))
         const timer = this.#plan.clock.after(backOffMs(failures), () => this.#wake?.())
         await this.#woken()
         timer.cancel()
       }
     }
+    // After a bug nothing is trusted to drain. It still leaves, so that its successor need not wait out the session.
+    if (this.#bug) receiver.lose()
     await this.#membership.leave()
+    if (this.#bug) throw this.#bug.error
   }
 
   async #join(): Promise<Share> {
@@ -148,9 +158,12 @@ export class KafkaSource implements Source {
       const assignment = assignments[index] as (typeof assignments)[number]
       return new Cursor(assignment, assignment.topicId, inlet)
     })
-    const loop: PollLoop = new PollLoop(cursors, this.#cluster, this.#watch, this.#plan.clock, (trouble) => {
-      this.#troubles.fetch = trouble
-      this.#report()
+    const loop: PollLoop = new PollLoop(cursors, this.#cluster, this.#watch, this.#plan.clock, {
+      troubled: (trouble) => {
+        this.#troubles.fetch = trouble
+        this.#report()
+      },
+      broken: this.#broken,
     })
     this.#plan.log.info({ partitions: share.partitions.length }, 'partitions assigned')
     loop.poll()
@@ -164,8 +177,14 @@ export class KafkaSource implements Source {
     this.#share = undefined
   }
 
-  #end(why: 'revoked' | 'evicted'): void {
-    if (this.#ending !== 'evicted') this.#ending = why
+  readonly #broken = (error: unknown): void => {
+    this.#bug ??= { error }
+    this.#closed = true
+    this.#end('lost')
+  }
+
+  #end(why: 'revoked' | 'lost'): void {
+    if (this.#ending !== 'lost') this.#ending = why
     this.#wake?.()
   }
 

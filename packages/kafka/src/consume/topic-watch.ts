@@ -9,6 +9,12 @@ const SHORTEST_PERIOD_MS = 100
 /** Somebody is likely to be making the topic just now. */
 const MISSING_PERIOD_MS = 1000
 
+export interface WatchEvents {
+  refreshed(): void
+  /** A refresh that nobody waits for has met a bug. */
+  broken(bug: unknown): void
+}
+
 /** Keeps the metadata of one consumer's topics fresh. */
 export class TopicWatch {
   /** The topics that exist, of its own and of `groupTopics`. */
@@ -21,16 +27,16 @@ export class TopicWatch {
   trouble: Trouble | undefined
   readonly #cluster: Cluster
   readonly #selection: TopicSelection
-  readonly #refreshed: () => void
+  readonly #events: WatchEvents
   #running: Promise<void> | undefined
   #queued: Promise<void> | undefined
   #timer: NodeJS.Timeout | undefined
   #closed = false
 
-  constructor(cluster: Cluster, selection: TopicSelection, refreshed: () => void) {
+  constructor(cluster: Cluster, selection: TopicSelection, events: WatchEvents) {
     this.#cluster = cluster
     this.#selection = selection
-    this.#refreshed = refreshed
+    this.#events = events
   }
 
   /** Changes when the assignment should. */
@@ -75,14 +81,14 @@ export class TopicWatch {
         .map(({ name }) => name)
         .sort()
       this.trouble = this.#findTrouble(topics)
-      this.#refreshed()
+      this.#events.refreshed()
     } finally {
       const { metadataMaxAgeMs } = this.#cluster.settings
       const periodMs = this.trouble ? Math.min(metadataMaxAgeMs, MISSING_PERIOD_MS) : metadataMaxAgeMs
       const now = performance.now()
       if (!this.#closed) {
         this.#timer = setTimeout(
-          () => this.refresh().catch(expected),
+          () => this.refresh().catch(expected).catch(this.#events.broken),
           untilTickMs(Math.max(periodMs, SHORTEST_PERIOD_MS), now, now),
         )
       }
