@@ -42,7 +42,8 @@ export function bind(key: Key, { spread }: { spread: boolean }): Binding {
       const name = (item === undefined ? rest : rest.slice(0, -1)).join('.')
       return { kind: 'property', path: [...path, name], item }
     }
-    for (let length = 1; length <= (spread ? rest.length : 1); length++) {
+    // The longest first, since KEY_STORE_PASSWORD starts with the name KEY_STORE.
+    for (let length = spread ? rest.length : 1; length > 0; length--) {
       const wanted = relaxed(rest.slice(0, length).join(''))
       const known = Object.keys(schema.shape).find((name) => relaxed(name) === wanted)
       if (known) return follow(schema.shape[known], [...path, known], rest.slice(length))
