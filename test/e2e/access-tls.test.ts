@@ -12,11 +12,11 @@ const authority = createAuthority()
 const [server, client] = [authority.issue(), authority.issue()]
 const pem = { certificate: server.certFile, 'certificate-private-key': server.keyFile }
 
-async function serve(ssl) {
+async function serve(ssl, env = {}) {
   const [cwd, port] = [scratchFolder('tls'), await freePort()]
   const brokers = [{ name: 'Kafka', origin: 'kafka', config: { 'bootstrap.servers': inject('kafka') } }]
   writeFileSync(join(cwd, 'application.yml'), stringify({ server: { port, ssl }, app: { brokers } }))
-  const node = launch(process.execPath, [QOH_BIN, 'serve'], { cwd })
+  const node = launch(process.execPath, [QOH_BIN, 'serve'], { cwd, env })
   onTestFinished(() => node.end('SIGKILL'))
   await node.ready(() => node.output().includes(`"url":"https://127.0.0.1:${port}"`), 60_000)
   const status = (options = {}) =>
@@ -49,6 +49,35 @@ it('serves TLS from a PKCS12 store, to clients with a certificate of the trusted
   await expect(status()).rejects.toThrow()
   await expect(status(createAuthority('Another').issue())).rejects.toThrow()
   expect(await status(client)).toBe(200)
+})
+
+it('takes keys from variables where one name starts with another', async () => {
+  const env = { SERVER_SSL_CERTIFICATE: server.certFile, SERVER_SSL_CERTIFICATE_PRIVATE_KEY: server.keyFile }
+  expect(await (await serve(undefined, env)).status()).toBe(200)
+})
+
+it('is reached by the command line, which names what is missing', async () => {
+  const named = authority.issue({ name: 'qoh', hosts: ['127.0.0.1'] })
+  const { port } = await serve({
+    certificate: named.certFile,
+    'certificate-private-key': named.keyFile,
+    'client-auth': 'need',
+    'trust-certificate': authority.certFile,
+  })
+  const brokers = (env, origin = 'https://127.0.0.1') =>
+    run(process.execPath, [QOH_BIN, 'brokers', '--url', `${origin}:${port}`], { env })
+  const trusting = { NODE_EXTRA_CA_CERTS: authority.certFile }
+  const showing = ({ certFile, keyFile }) => ({ ...trusting, QOH_CERT: certFile, QOH_KEY: keyFile })
+
+  expect(await brokers(showing(client))).toContain('Kafka')
+  await expect(brokers({})).rejects.toThrow('NODE_EXTRA_CA_CERTS')
+  await expect(brokers({}, 'http://127.0.0.1')).rejects.toThrow('use https://')
+  await expect(brokers(showing(client), 'https://localhost')).rejects.toThrow('another host name')
+  await expect(brokers(trusting)).rejects.toThrow('QOH_CERT and QOH_KEY')
+  await expect(brokers(showing(createAuthority('Another').issue()))).rejects.toThrow('QOH_CERT and QOH_KEY')
+  await expect(brokers(showing({ ...client, keyFile: server.keyFile }))).rejects.toThrow(
+    'must name PEM files',
+  )
 })
 
 it.each([

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http'
 import { EXIT, Fault } from '../fault.ts'
+import { clientCertificate } from './certificate.ts'
 
 export interface ClientOptions {
   readonly url: string
@@ -51,6 +52,8 @@ export class Client {
   readonly #url: URL
   readonly #timeout: number
   readonly #token = process.env.QOH_TOKEN?.trim()
+  readonly #certificate: ReturnType<typeof clientCertificate>
+  #answered = false
 
   constructor({ url, timeout }: ClientOptions) {
     const whole = url.includes('://') ? url : `http://${url}`
@@ -59,6 +62,7 @@ export class Client {
     if (/[^ -~]/.test(this.#token ?? '')) throw new Fault('QOH_TOKEN must be printable ASCII', EXIT.usage)
     this.#url = new URL(whole)
     this.#timeout = timeout
+    this.#certificate = this.#url.protocol === 'https:' ? clientCertificate(process.env) : undefined
   }
 
   async get<T>(path: string): Promise<T> {
@@ -93,6 +97,7 @@ export class Client {
     const http = process.getBuiltinModule(protocol === 'https:' ? 'node:https' : 'node:http') as Http
     return new Promise((resolve, reject) => {
       const request = http.request(origin, {
+        ...this.#certificate,
         method,
         // Apart from the URL, which would drop an id that is "." or "..".
         path: pathname.replace(/\/+$/, '') + path,
@@ -103,12 +108,14 @@ export class Client {
           ...headers,
         },
       })
-      const fail = (error: NodeJS.ErrnoException): void => reject(networkFault(error, origin))
+      const fail = (error: NodeJS.ErrnoException): void =>
+        reject(networkFault(error, origin, this.#answered ? undefined : NEVER_ANSWERED[protocol]))
       request.on('error', fail).on('timeout', () => {
         reject(new Unavailable(`${origin} gave no answer in ${this.#timeout} s; see --timeout`, true))
         request.destroy()
       })
       request.on('response', (response) => {
+        this.#answered = true
         const chunks: Buffer[] = []
         response.on('error', fail).on('data', (chunk) => chunks.push(chunk))
         response.on('end', () => resolve([response, Buffer.concat(chunks).toString()]))
@@ -130,8 +137,17 @@ function envelopeIn<T>(text: string): Envelope<T> | undefined {
   }
 }
 
-function networkFault({ code = '', message }: NodeJS.ErrnoException, origin: string): Fault {
+/** A node that serves TLS ends a connection that it cannot use, and gives no reason. */
+const NEVER_ANSWERED: Readonly<Record<string, string>> = {
+  'http:': '; if it serves TLS, use https://',
+  'https:': '; if it wants a client certificate, see QOH_CERT and QOH_KEY',
+}
+
+function networkFault({ code = '', message }: NodeJS.ErrnoException, origin: string, doubt = ''): Fault {
   const lasting = (advice: string): Fault => new Fault(`${origin}: ${advice} (${code})`, EXIT.unavailable)
+  if (/^ERR_SSL_.*ALERT_.*(CERTIFICATE|_CA$|HANDSHAKE)/.test(code))
+    return lasting('it wants a client certificate that it trusts; QOH_CERT and QOH_KEY name the files')
+  if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') return lasting('its certificate is for another host name')
   if (/CERT|^UNABLE_TO_/.test(code))
     return lasting(
       'its certificate is not accepted; NODE_EXTRA_CA_CERTS names the file of a private authority',
@@ -141,5 +157,5 @@ function networkFault({ code = '', message }: NodeJS.ErrnoException, origin: str
     const advice = 'start one with "qoh serve", or name it with --url or QOH_URL'
     return new Unavailable(`no node is at ${origin} (${code}); ${advice}`, false)
   }
-  return new Unavailable(`the connection to ${origin} broke (${code || message})`, true)
+  return new Unavailable(`the connection to ${origin} broke (${code || message})${doubt}`, true)
 }

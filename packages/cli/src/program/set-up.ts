@@ -8,6 +8,8 @@ const FOOTER = `
 Environment:
   QOH_URL    as --url
   QOH_TOKEN  the API's token
+  QOH_CERT   a client certificate's PEM file, for a node that wants one
+  QOH_KEY    the PEM file of its key
 
 Exit codes:
   0 done; ${EXIT.failed} refused, or a file is wrong; ${EXIT.usage} the command line is wrong; ${EXIT.unavailable} the node is away`
