@@ -11,7 +11,7 @@ export default defineConfig({
         root,
         test: {
           name: 'unit',
-          include: ['packages/*/src/**/*.test.ts', 'test/support/**/*.test.ts'],
+          include: ['packages/*/src/**/*.test.ts', 'test/{docs,support}/**/*.test.ts'],
           exclude: [...defaultExclude, '**/*.broker.test.ts'],
           testTimeout: 40_000,
         },
@@ -22,7 +22,7 @@ export default defineConfig({
           name: 'brokers',
           include: [
             'packages/*/src/**/*.broker.test.ts',
-            'test/support/**/*.broker.test.ts',
+            'test/{docs,support}/**/*.broker.test.ts',
             'test/e2e/**/*.test.ts',
             'test/brokers/**/*.test.ts',
           ],

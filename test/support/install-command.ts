@@ -11,6 +11,8 @@ try {
     'nats-server',
     'rabbitmq-server',
     'kcat',
+    'curl',
+    'tmux',
     'chromium',
     'openssl',
     'haproxy',

@@ -22,6 +22,8 @@ const PROGRAMS = {
   'nats-server': { label: 'NATS', apt: 'nats-server' },
   'rabbitmq-server': { label: 'RabbitMQ', apt: 'rabbitmq-server', conda: 'rabbitmq-server' },
   kcat: { label: 'kcat', apt: 'kcat', conda: 'kafkacat' },
+  curl: { label: 'curl', apt: 'curl', conda: 'curl' },
+  tmux: { label: 'tmux', apt: 'tmux', conda: 'tmux' },
   openssl: { label: 'OpenSSL', apt: 'openssl', conda: 'openssl' },
   nginx: { label: 'nginx', apt: 'nginx', conda: 'nginx' },
   wrk: { label: 'wrk', apt: 'wrk', conda: 'wrk' },
