@@ -162,6 +162,7 @@ describe("a deleted broadcast member's group", () => {
   it('is deleted as well when a PUT changes the mode', async () => {
     const { control, admin } = await startNode()
     await control.save(member, PUT)
+    await control.setPaused({ group: 'g', id: 'a' }, true)
     await control.save(document('a'), PUT)
     await pass(1000)
     expect(admin.calls.filter((call) => call.startsWith('deleteGroup'))).toEqual([`deleteGroup ${OWN_GROUP}`])

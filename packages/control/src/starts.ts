@@ -4,6 +4,7 @@ import {
   decodeMetadata,
   type PartitionOffset,
   Positions,
+  type Problem,
   partitionKey,
   type Start,
   type Subscription,
@@ -23,9 +24,17 @@ export interface Survey {
   readonly commits: ReadonlyMap<string, Commit>
   /** Whether the commits are those of a deleted member of the same id. */
   readonly stale: boolean
+  /** By partition, where the member stood in the group that it leaves. */
+  readonly carried?: ReadonlyMap<string, Start>
 }
 
 const NO_PROGRESS = new Positions({ starts: [], seeks: [] })
+
+export function startProblems({ group, startFrom = 'latest' }: Subscription): Problem[] {
+  const message =
+    'must be latest where group.durable is false: such a member always starts at the newest message'
+  return group.durable || startFrom === 'latest' ? [] : [{ path: ['startFrom'], message }]
+}
 
 /** Whether the subscription may read a topic that its broker-side group does not read yet. */
 export function needsStarts(catalog: Catalog, subscription: Subscription): boolean {
@@ -86,13 +95,18 @@ export function draftStarts(draft: Draft, replica: Replica, subscription: Subscr
     if (isCovered(catalog, subscription, topic)) continue
     const starts = partitions.map((start): Start => {
       const { partition, topicId } = start
+      const carried = found.carried?.get(partitionKey(start))
+      if (carried) return carried
       const resumed = NO_PROGRESS.of(start, topicId, found.commits.get(partitionKey(start)))
       if (resumed.from === 'commit' && !stale) return copyAsStart(start, resumed)
       return { topic, topicId, partition, offset: `${start.offset}` }
     })
-    const seeks = stale
-      ? starts.map((start) => ({ ...start, number, newIdempotencyKeys: false }))
-      : (catalog.progressAt(place).get(topic)?.seeks ?? [])
+    const contested = (key: string): boolean => stale || (found.commits.has(key) && !!found.carried?.has(key))
+    const forced = starts.filter((start) => contested(partitionKey(start)))
+    const seeks =
+      forced.length > 0
+        ? forced.map(({ metadata: _, ...mark }) => ({ ...mark, number, newIdempotencyKeys: false }))
+        : (catalog.progressAt(place).get(topic)?.seeks ?? [])
     draft.put({ kind: 'progress', ...place, topic, starts, seeks })
   }
 }

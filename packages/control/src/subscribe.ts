@@ -8,10 +8,11 @@ import type { Member } from './entry.ts'
 import { Group } from './group.ts'
 import { conflictIn, withSelectorsOf } from './group-rules.ts'
 import { differentTopics, lendingProblems, setupProblems } from './lending.ts'
+import { leavesPosition, strandsBacklog, withPositionOf } from './mode-change.ts'
 import type { Draft } from './replica.ts'
 import { accept, invalid, type Refusal, type Result, refuse, Unavailable } from './result.ts'
 import { unmask } from './secrets.ts'
-import { draftStarts, needsStarts, survey } from './starts.ts'
+import { draftStarts, needsStarts, startProblems, survey } from './starts.ts'
 import { draftSuccession, successorOf } from './succession.ts'
 
 const MOST_TRIES = 10
@@ -43,6 +44,7 @@ export async function save(
   if (!broker.ok) return broker
   const problems = [
     ...checkTopicNames(given, (name) => broker.value.checkTopicName(name)),
+    ...startProblems(given),
     ...lendingProblems(broker.value, given),
   ]
   if (problems.length === 0 && broker.value.lending)
@@ -112,12 +114,16 @@ async function trySave(
   if (problems.length > 0) return invalid(problems)
   const foreseen = fitIntoGroup(context, successorOf(seen, subscription), options)
   if (!foreseen.ok) return foreseen
-  const found = await survey(replica, brokers, subscription)
+  const stranded = seen && strandsBacklog(context, seen, subscription)
+  if (stranded) return stranded
+  const fresh = await survey(replica, brokers, subscription)
+  const moves = seen && leavesPosition(seen, subscription)
+  const found = moves && fresh ? await withPositionOf(context, seen, fresh) : fresh
 
   let replaced: (Member | undefined)[] = []
   const decide = (draft: Draft): Result<Member[]> => {
     const before = replica.catalog.member(ref)
-    if (before?.edition !== seen?.edition) return accept([])
+    if (before?.edition !== seen?.edition || (moves && !before?.paused)) return accept([])
     if (!found && needsStarts(replica.catalog, subscription)) return accept([])
     const member = successorOf(before, subscription)
     const others = fitIntoGroup(context, member, options)
