@@ -100,10 +100,16 @@ export async function seek(
       return refuse('conflict', 'the subscription has just been changed; try again')
     const pending = [...catalog.progressAt(place).values()].flatMap(({ seeks }) => seeks)
     const number = nextSeekNumber(commits.values(), pending)
-    draftSeeks(draft, catalog, place, targets.value, {
-      number,
-      newIdempotencyKeys: request.newIdempotencyKeys,
+    const latest = positionsAt(catalog, place)
+    const seeks = targets.value.map(({ topic, topicId, partition, offset }): Seek => {
+      const ref = { topic, partition }
+      const earlier = latest.of(ref, topicId, commits.get(partitionKey(ref)))
+      // It takes the place of a seek that is not yet applied, and so of that one's wish for new keys.
+      const owed = earlier.from === 'seek' && earlier.keyEpoch === earlier.seek
+      const newIdempotencyKeys = request.newIdempotencyKeys || owed
+      return { ...ref, topicId, offset: `${offset}`, number, newIdempotencyKeys }
     })
+    draftSeeks(draft, catalog, place, seeks)
     return accept(moves)
   })
   if (stored.ok) {
@@ -191,21 +197,13 @@ function check(
   return problems.length > 0 ? invalid(problems.slice(0, 20)) : accept([...targets.values()])
 }
 
-function draftSeeks(
-  draft: Draft,
-  catalog: Catalog,
-  place: Place,
-  targets: readonly Target[],
-  { number, newIdempotencyKeys }: Pick<Seek, 'number' | 'newIdempotencyKeys'>,
-): void {
+function draftSeeks(draft: Draft, catalog: Catalog, place: Place, added: readonly Seek[]): void {
   const byTopic = new Map<string, Map<number, Seek>>()
-  for (const { topic, topicId, partition, offset } of targets) {
+  for (const one of added) {
+    const { topic, partition } = one
     const earlier = catalog.progressAt(place).get(topic)?.seeks ?? []
     const seeks = byTopic.get(topic) ?? new Map(earlier.map((it) => [it.partition, it]))
-    byTopic.set(
-      topic,
-      seeks.set(partition, { topic, topicId, partition, offset: `${offset}`, number, newIdempotencyKeys }),
-    )
+    byTopic.set(topic, seeks.set(partition, one))
   }
   for (const [topic, seeks] of byTopic) {
     const starts = catalog.progressAt(place).get(topic)?.starts ?? []

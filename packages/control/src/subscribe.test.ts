@@ -141,3 +141,18 @@ it('does the same work for the last of 1,000 members of a group as for the first
   }
   expect(costs.at(-1)).toEqual(costs[1])
 })
+
+it('keeps the new idempotency keys of a seek that another replaces, until they are committed', async () => {
+  const { control, admin, consumers } = await startNode()
+  await control.save(document('a'), CREATE)
+  await control.setPaused(ref('a'), true)
+  const seeks = () => consumers.wanted.get('a').progress.seeks
+  await control.seek(ref('a'), { target: 'latest', dryRun: false, newIdempotencyKeys: true })
+  const [{ number }] = seeks()
+  admin.groups.set('g', [
+    { topic: 't', partition: 0, offset: 10n, metadata: `qoh1;10;id-t;${number};${number};` },
+  ])
+  await control.seek(ref('a'), { target: 'earliest', dryRun: false, newIdempotencyKeys: false })
+  const renewing = seeks().filter(({ newIdempotencyKeys }) => newIdempotencyKeys)
+  expect(renewing).toMatchObject([{ partition: 1, offset: '0' }])
+})
