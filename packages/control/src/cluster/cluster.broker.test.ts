@@ -182,3 +182,15 @@ it('does not wait out the process that had its port before', async () => {
   expect(await next.control.nodes()).toHaveLength(1)
   expect(loads([next])).toEqual([2])
 })
+
+it('leaves a live node with the same id what it must drain first', async () => {
+  const { join } = await cluster()
+  const first = await join({ id: 'host:1' })
+  await subscribe(first, 2)
+  const drain = gate()
+  first.consumers.drained = drain.opened
+  const second = await join({ id: 'host:1' })
+  expect(running(second)).toEqual([])
+  drain.open()
+  await loadsReach([first, second], [1, 1])
+})

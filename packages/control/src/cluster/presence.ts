@@ -67,9 +67,10 @@ export class Presence {
     this.#heardAt = performance.now()
     const first = await this.#board.beat(this.#report())
     this.leases.learn(first)
-    // This process has the port, so an earlier one with the same id is dead, and need not be waited out.
-    for (const { id, token } of first.nodes.values())
-      if (id === node() && token !== this.token) await this.#board.remove(token)
+    const namesakes = [...first.nodes.values()].filter(
+      ({ id, token }) => id === node() && token !== this.token,
+    )
+    await Promise.all(namesakes.map((namesake) => this.#succeed(namesake)))
     this.#state = 'in touch'
     this.#timer = setInterval(() => this.#look(), BEAT_MS)
     await this.sync()
@@ -121,6 +122,18 @@ export class Presence {
     if (joined) await within(FAREWELL_MS, this.#leave()).catch(() => {})
     this.peers.keep(new Map())
     this.#board.close()
+  }
+
+  /** It is most likely the process that had this port, which need not be waited out. But hosts can share a name. */
+  async #succeed({ id, token }: NodeReport): Promise<void> {
+    // No subscription has this name: any answer will do.
+    const { kind } = await this.peers.ask(token, { kind: 'status', ref: { group: '', id: '' } }, BEAT_MS)
+    if (kind === 'silent') await this.#board.remove(token)
+    else if (kind === 'answered')
+      this.#parts.log.warn(
+        { node: id },
+        'another node has the same id, so a status cannot tell the two apart',
+      )
   }
 
   async #leave(): Promise<void> {
