@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { act, call, caughtUp, numbers, pathOf, sorted, statusReaches } from '../e2e/calls.ts'
 import { gate } from '../support/endpoint.ts'
+import { total } from '../support/samples.ts'
 import { uniqueName } from '../support/topics.ts'
 import { until } from '../support/until.ts'
 import { BROKER, type Stage } from './broker-scene.ts'
@@ -86,6 +87,19 @@ export function deliveryCases({ harness, server, scene }: Stage): void {
     await act(node, document, 'pause')
     await publish(numbers(25, 32))
     await statusReaches(node, document, { state: 'paused', lag: 7 })
+  })
+
+  test("a group's lag is in the metrics once, however many members it has", async (context) => {
+    const { node, endpoint, subscribe, publish } = await scene(context)
+    const held = gate()
+    endpoint.handler = () => held.opened
+    const group = { id: uniqueName('group') }
+    await Promise.all(['one', 'other'].map((path) => subscribe(path, { group })))
+    await publish(numbers(0, 25))
+    await until(async () => total(await node.metrics(), 'qoh_lag_messages', { group: group.id }) === 25, {
+      everyMs: 200,
+    })
+    held.open()
   })
 
   test('dead letters are listed, and a redrive sends each once, with its key, to its owner only', async (context) => {

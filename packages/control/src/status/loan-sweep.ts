@@ -9,13 +9,18 @@ export class LoanSweep extends Sweep {
   readonly #read = new Map<Member, string[]>()
   readonly #backlogs = new Map<Member, ReadonlyMap<string, number>>()
 
-  override partitionsOf({ member, held, uncounted }: Observed): PartitionStatus[] | undefined {
+  override partitionsOf({
+    member,
+    held,
+    uncounted,
+    showsSharedLag,
+  }: Observed): PartitionStatus[] | undefined {
     const topics =
       this.#read.get(member) ?? (held.length > 0 ? [...new Set(held.map(({ topic }) => topic))] : undefined)
     return topics?.map((topic) => {
       const instances = held.filter((activity) => activity.topic === topic)
       const [worst] = instances.toSorted((one, other) => attemptsOf(other) - attemptsOf(one))
-      const backlog = this.#backlogs.get(member)?.get(topic)
+      const backlog = showsSharedLag(topic) ? this.#backlogs.get(member)?.get(topic) : undefined
       return {
         topic,
         partition: 0,

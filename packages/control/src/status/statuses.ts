@@ -102,6 +102,14 @@ export class Statuses {
         return { held: new Set(held.map(partitionKey)), whole: !all.some(isUnheard), uncounted }
       })
     }
+    const firstReaders = new Map<Group, Map<string, string | undefined>>()
+    const readsFirst = ({ subscription }: Member, topic: string): boolean => {
+      if (subscription.group.messageModel === 'BROADCASTING') return true
+      const group = replica.catalog.groupOf(subscription)
+      const byTopic = once(firstReaders, group, () => new Map())
+      const first = () => [...group.shapesReading(topic)].flatMap(({ ids }) => [...ids]).sort()[0]
+      return once(byTopic, topic, first) === subscription.id
+    }
 
     return Promise.all(
       members.map(async (member): Promise<Observed> => {
@@ -118,7 +126,10 @@ export class Statuses {
         const broker = this.#context.brokers.find(member.subscription.broker)
         const omits = broker.ok && broker.value.lending?.backlogOmitsLoans
         const uncounted = omits ? (await holdingsBeside(member)).uncounted : undefined
-        return { member, consumers: own, held, heldByOthers, uncounted }
+        // The figures of `here` are summed over members and nodes.
+        const showsSharedLag = (topic: string): boolean =>
+          scope === 'everywhere' || (cluster.runsHere(ref, 0) && readsFirst(member, topic))
+        return { member, consumers: own, held, heldByOthers, uncounted, showsSharedLag }
       }),
     )
   }

@@ -29,6 +29,8 @@ export interface Observed {
   readonly heldByOthers: ReadonlySet<string> | undefined
   /** By topic, what its broker-side group has on loan, where the broker's backlog leaves that out. */
   readonly uncounted: ReadonlyMap<string, number> | undefined
+  /** Whether it shows a lag that all readers of the topic in its group share. */
+  showsSharedLag(topic: string): boolean
 }
 
 /** One round of questions to one broker, for any number of members. What is not answered in time stays unknown. */
