@@ -1,9 +1,9 @@
 // Another broker or mode means another broker-side group, which knows nothing of where the old one stood.
 import { copyAsStart, Positions, partitionKey, refOf, type Start, type Subscription } from '@qoh/core'
-import { commitsOf, offsetsAt } from './brokers.ts'
 import { type Place, placeOf, samePlace } from './catalog.ts'
 import type { Context } from './context.ts'
 import type { Member } from './entry.ts'
+import { commitsOf, offsetsAt } from './partitions.ts'
 import { type Refusal, refuse } from './result.ts'
 import type { Survey } from './starts.ts'
 
