@@ -1,30 +1,36 @@
+import { chmod, readFile } from 'node:fs/promises'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
+import { build as bundle } from 'rolldown'
 
 const root = fileURLToPath(new URL('../..', import.meta.url))
 
-const server = build({
-  absWorkingDir: root,
-  entryPoints: {
+const RAW = /\?raw$/
+
+// Rolldown, because esbuild turns each top-level `const` into a `var`, which V8 cannot fold into compiled code.
+const server = bundle({
+  cwd: root,
+  input: {
     qoh: 'packages/cli/src/main.ts',
     thread: 'packages/runtime/src/thread.ts',
     embedded: 'packages/embedded/src/thread/main.ts',
   },
-  outdir: 'dist',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
-  target: 'node20.19',
-  loader: { '.lua': 'text' },
+  transform: { target: 'node20.19' },
   // These read files beside their own code, so they stay dependencies of the package.
   external: ['lmdb', 'piscina', '@fastify/swagger-ui'],
-  // The bundled CommonJS libraries require Node's own modules.
-  banner: {
-    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
-  },
-  logLevel: 'warning',
-})
+  plugins: [
+    {
+      name: 'raw',
+      load: {
+        filter: { id: RAW },
+        handler: async (id) => ({ code: await readFile(id.replace(RAW, ''), 'utf8'), moduleType: 'text' }),
+      },
+    },
+  ],
+  checks: { pluginTimings: false },
+  output: { dir: `${root}dist`, format: 'esm' },
+}).then(() => chmod(`${root}dist/qoh.js`, 0o755))
 
 const page = build({
   absWorkingDir: `${root}packages/console`,

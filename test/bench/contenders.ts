@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { buildSync } from 'esbuild'
+import { build } from 'rolldown'
 import { type Child, launch } from '../support/child.ts'
 import { CACHE } from '../support/paths.ts'
 import { type QohNode, type QohOptions, startQoh } from '../support/qoh.ts'
@@ -46,17 +46,16 @@ export async function stopNode(node: QohNode): Promise<void> {
 }
 
 /** Bundled as qoh is, so that no TypeScript loader counts against it. */
-export function startYardstick(name: string, argument: unknown, onLine?: (line: string) => void): Child {
+export async function startYardstick(
+  name: string,
+  argument: unknown,
+  onLine?: (line: string) => void,
+): Promise<Child> {
   const outfile = join(CACHE, 'bench', `${name}.mjs`)
-  buildSync({
-    entryPoints: [fileURLToPath(new URL(`yardsticks/${name}.ts`, import.meta.url))],
-    outfile,
-    bundle: true,
-    format: 'esm',
+  await build({
+    input: fileURLToPath(new URL(`yardsticks/${name}.ts`, import.meta.url)),
     platform: 'node',
-    banner: {
-      js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);",
-    },
+    output: { file: outfile, format: 'esm', codeSplitting: false },
   })
   return launch(process.execPath, [outfile, JSON.stringify(argument)], { onLine })
 }
@@ -104,7 +103,7 @@ export function yardstick(name: 'bare-loop' | 'each-message'): Contender {
   return {
     runMs: NODE_RUN_MS,
     async start(target, { partitions, concurrency, authority }) {
-      const child = startYardstick(name, { ...target, partitions, concurrency, ca: authority?.cert })
+      const child = await startYardstick(name, { ...target, partitions, concurrency, ca: authority?.cert })
       return { pid: child.pid, stop: () => child.end('SIGKILL').then(() => undefined) }
     },
   }

@@ -77,7 +77,7 @@ export async function againstOwnClient(bench: Pick<Bench, 'rounds'>, lender: Len
       await lender.createGroup?.(topic, group)
       return async () => {
         const task = { bootstrap: lender.address, topic, group, uri, partitions: 1, concurrency: connections }
-        const child = startYardstick(lender.bareLoop, task)
+        const child = await startYardstick(lender.bareLoop, task)
         return { pid: child.pid, stop: () => child.end('SIGKILL').then(() => undefined) }
       }
     })

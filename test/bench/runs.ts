@@ -34,7 +34,7 @@ export async function runQohByCommits(
 export async function runDecode({ bootstrap }: Bench, shape: Shape): Promise<Figures> {
   const topic = await backlog(bootstrap, shape)
   let seen = 0
-  const child = startYardstick('decode', { bootstrap, topic, partitions: shape.partitions }, (line) => {
+  const child = await startYardstick('decode', { bootstrap, topic, partitions: shape.partitions }, (line) => {
     seen = Number(line) || seen
   })
   const speed = await measure(child.pid, () => seen, shape.messages)

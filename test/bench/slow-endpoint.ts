@@ -15,7 +15,7 @@ export async function startSlowEndpoint(): Promise<Omit<Endpoint, 'counts'> & { 
   const folder = scratchFolder('endpoint')
   const log = join(folder, 'deliveries.log')
   const url = `http://${LOOPBACK}:${port}`
-  const child = startYardstick('slow-endpoint', { port, log })
+  const child = await startYardstick('slow-endpoint', { port, log })
   const counts = async (): Promise<Counts> => (await fetch(url)).json() as Promise<Counts>
   await child.ready(counts, 10_000)
   return {

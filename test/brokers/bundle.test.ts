@@ -20,7 +20,7 @@ test("a node with only Kafka loads no other broker's client, in any thread", asy
   const scripts = readdirSync(folder)
     .flatMap((name) => JSON.parse(readFileSync(join(folder, name), 'utf8')).result)
     .flatMap(({ url }) => (url.startsWith('file:') ? fileURLToPath(url) : []))
-  // In a chunk, esbuild names each source in a comment.
+  // In a chunk, the bundler names each source in a comment.
   const sources = [...new Set(scripts)].flatMap((file) => [
     ...(file.match(/node_modules\/.*/) ?? []),
     ...(readFileSync(file, 'utf8').match(/^\/\/ (packages|node_modules)\/.*/gm) ?? []),

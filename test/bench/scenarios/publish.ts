@@ -53,7 +53,7 @@ async function publish({ bootstrap }: Bench, perRequest: number, connections: nu
 async function emptyRoute(): Promise<Figures> {
   const port = await freePort()
   const url = `http://${LOOPBACK}:${port}/`
-  const child = startYardstick('empty-route', port)
+  const child = await startYardstick('empty-route', port)
   await child.ready(() => fetch(url), 10_000)
   const { perSecond } = await load(url, messageText(0), 256)
   await child.end('SIGKILL')
