@@ -7,3 +7,4 @@ ignoredBuiltDependencies:
   - esbuild
 patchedDependencies:
   kafkajs@2.2.4: patches/kafkajs@2.2.4.patch
+  undici@7.30.5: patches/undici@7.30.5.patch

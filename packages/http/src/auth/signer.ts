@@ -16,12 +16,13 @@ export class Signer {
     this.#keys = keys
   }
 
-  sign(headers: string[], id: string, body: Buffer, wallTime: number): void {
+  /** Gives the header lines. */
+  sign(id: string, body: Buffer, wallTime: number): string {
     const timestamp = `${Math.floor(wallTime / 1000)}`
     const head = `${id}.${timestamp}.`
     let signatures = ''
     for (const key of this.#keys) signatures += `${signatures && ' '}v1,${key.base64(head, body)}`
-    headers.push('webhook-id', id, 'webhook-timestamp', timestamp, 'webhook-signature', signatures)
+    return `webhook-id: ${id}\r\nwebhook-timestamp: ${timestamp}\r\nwebhook-signature: ${signatures}\r\n`
   }
 }
 

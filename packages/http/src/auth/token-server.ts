@@ -74,8 +74,15 @@ export class TokenServer {
         disconnected() {},
       })
       this.#abort = () => fail('the consumer is stopping')
-      const all = [...this.#marks, ...headers]
-      connection.send({ method: 'POST', path: this.#path, headers: all, body, reset: false, blocking: false })
+      connection.send({
+        method: 'POST',
+        path: this.#path,
+        headers: [...this.#marks, ...headers],
+        headerLines: '',
+        body,
+        reset: false,
+        blocking: false,
+      })
     })
   }
 }

@@ -11,12 +11,19 @@ import { MAX_TARGET_BYTES, TOO_LONG } from './uri-template.ts'
 export interface Request {
   readonly method: Method['method']
   readonly path: string
-  readonly headers: string[]
+  /** Those that undici must check, or act on. */
+  readonly headers: readonly string[]
+  /** The rest, each ending in CRLF. They go out unchecked, so whoever adds one must have encoded it. */
+  readonly headerLines: string
   readonly body: Buffer | null
   /** Left to itself, undici closes the connection after a HEAD. */
   readonly reset: false
   /** Nothing is pipelined, so undici need not look at its queue again when the headers arrive. */
   readonly blocking: false
+}
+
+export function withHeader(request: Request, name: string, value: string): Request {
+  return { ...request, headers: [...request.headers, name, value] }
 }
 
 const EMPTY = Buffer.alloc(0)
@@ -63,12 +70,18 @@ export class RequestBuilder {
       path += (path.includes('?') ? '&' : '?') + this.#parameter + encodeUriPart(payload)
     }
     if (path.length > MAX_TARGET_BYTES) return TOO_LONG
-    const headers = this.batched ? this.#headers.forBatch(envelopes) : this.#headers.forMessage(first)
-    signer?.sign(headers, this.batched ? batchId(envelopes) : first.id, payload, this.#clock.wallTime())
+    let headerLines = this.batched ? this.#headers.forBatch(envelopes) : this.#headers.forMessage(first)
+    if (signer)
+      headerLines += signer.sign(
+        this.batched ? batchId(envelopes) : first.id,
+        payload,
+        this.#clock.wallTime(),
+      )
     return {
       method: this.#method.method,
       path,
-      headers,
+      headers: this.#headers.ofConnection,
+      headerLines,
       body: hasBody ? payload : null,
       reset: false,
       blocking: false,

@@ -18,20 +18,35 @@ export function senderHeaders(subscription: Subscription): string[] {
   return ['QOH-Consumer', consumerName(subscription), 'User-Agent', USER_AGENT]
 }
 
-/** Makes the flat lists of names and values that undici takes. What does not vary is encoded once. */
+const line = (name: string, value: string): string => `${name}: ${value}\r\n`
+
+/** undici writes these itself, and acts on them. */
+const OF_CONNECTION = ['host', 'connection']
+const REMEMBERED_TOPICS = 1000
+
+/** What the requests of one topic share. */
+interface TopicLines {
+  /** Up to the value of `QOH-Partition`. */
+  readonly opening: string
+  readonly eventSource: string
+}
+
+/**
+ * Makes the header lines of requests. Nothing checks them afterwards, so each value here is a number, is
+ * percent-encoded, or has matched a pattern that has no line break. What does not vary is joined once.
+ */
 export class HeaderWriter {
+  /** Names and values in turn. */
+  readonly ofConnection: readonly string[]
   readonly #broker: string
   readonly #method: Method
   readonly #plan: Plan
   readonly #additional: AdditionalHeaders
   readonly #replacesMessageHeaders: boolean
-  readonly #constant: string[]
-  /** Undefined where there is no body, or `additionalHeaders` has the type. */
-  readonly #defaultType: string | undefined
-  // Sends come in runs of one topic, so only the last one is remembered.
-  #topic: string | undefined
-  #encodedTopic = ''
-  #eventSource = ''
+  readonly #constant: readonly string[]
+  /** Empty where there is no body, or `additionalHeaders` has the type. */
+  readonly #defaultType: string
+  readonly #topics = new Map<string, TopicLines>()
 
   constructor(subscription: Subscription, plan: Plan) {
     const { broker, subscriptionMethod: method } = subscription
@@ -41,85 +56,84 @@ export class HeaderWriter {
     this.#plan = plan
     this.#additional = additional
     this.#replacesMessageHeaders = [...additional.keys()].some((name) => name.startsWith('qoh-header-'))
+    this.ofConnection = OF_CONNECTION.flatMap((name) => additional.get(name) ?? [])
 
-    this.#constant = ['QOH-Broker', encodeText(broker), 'QOH-Consumer', consumerName(subscription)]
-    for (const header of additional.values()) this.#constant.push(...header)
-    this.#offer(this.#constant, 'User-Agent', USER_AGENT)
-    this.#offer(this.#constant, 'Authorization', plan.uri.authorization)
+    this.#constant = [
+      line('QOH-Broker', encodeText(broker)),
+      line('QOH-Consumer', consumerName(subscription)),
+      ...[...additional].map(([name, header]) => (OF_CONNECTION.includes(name) ? '' : line(...header))),
+      this.#offer('User-Agent', USER_AGENT),
+      this.#offer('Authorization', plan.uri.authorization),
+    ]
 
     const isJson = method.batch || plan.template
     const type = isJson ? 'application/json' : 'text/plain'
     const labelled = isJson && !plan.recode ? type : withCharset(type, method.charset)
-    this.#defaultType = plan.hasBody && !additional.has('content-type') ? labelled : undefined
+    this.#defaultType = plan.hasBody ? this.#offer('Content-Type', labelled) : ''
   }
 
-  forMessage(envelope: Envelope): string[] {
+  forMessage(envelope: Envelope): string {
     const { message } = envelope
+    const { opening, eventSource } = this.#linesOf(message.topic)
     const key = message.key && formatKey(message.key, this.#method.keyFormat)
-    // biome-ignore format: a name and its value share a line
-    const headers = [
-      'QOH-Topic', this.#encodeTopic(message.topic),
-      'QOH-Partition', `${message.partition}`,
-      'QOH-Message-Number', `${message.offset}`,
-      'QOH-Message-Key', key ? encodeHeaderValue(key) : '',
-      'QOH-Attempt', `${envelope.attempts}`,
-      'QOH-Timestamp', `${message.timestamp}`,
-      'Idempotency-Key', envelope.id,
-    ]
-    this.#addShared(headers, message.headers)
-    if (message.value === null) headers.push('QOH-Tombstone', 'true')
-    if (envelope.redrive) headers.push('QOH-Redrive', 'true')
-    if (message.headers.length > 0) this.#addMessageHeaders(headers, message.headers)
+    let lines = `${opening}${message.partition}\r
+QOH-Message-Number: ${message.offset}\r
+QOH-Message-Key: ${key ? encodeHeaderValue(key) : ''}\r
+QOH-Attempt: ${envelope.attempts}\r
+QOH-Timestamp: ${message.timestamp}\r
+Idempotency-Key: ${envelope.id}\r
+`
+    lines += message.headers.length > 0 ? this.#ofMessageHeaders(message.headers) : this.#defaultType
+    if (message.value === null) lines += line('QOH-Tombstone', 'true')
+    if (envelope.redrive) lines += line('QOH-Redrive', 'true')
     if (this.#method.format === 'cloudevents') {
-      for (const [name, value] of eventHeaders(envelope, this.#eventSource, key))
-        this.#offer(headers, name, value)
+      for (const [name, value] of eventHeaders(envelope, eventSource, key)) lines += this.#offer(name, value)
     }
-    return headers
+    return lines
   }
 
   /** A batch has no `Idempotency-Key`: a retry may group its messages differently. */
-  forBatch(envelopes: readonly Envelope[]): string[] {
+  forBatch(envelopes: readonly Envelope[]): string {
     const { topic, partition } = (envelopes[0] as Envelope).message
     let attempt = 1
     for (const { attempts } of envelopes) attempt = Math.max(attempt, attempts)
-    const headers = ['QOH-Topic', this.#encodeTopic(topic), 'QOH-Partition', `${partition}`]
-    headers.push('QOH-Attempt', `${attempt}`)
-    this.#addShared(headers, [])
-    return headers
+    return `${this.#linesOf(topic).opening}${partition}\r\nQOH-Attempt: ${attempt}\r\n${this.#defaultType}`
   }
 
-  #encodeTopic(topic: string): string {
-    if (topic !== this.#topic) {
-      this.#topic = topic
-      this.#encodedTopic = encodeText(topic)
-      if (this.#method.format === 'cloudevents') this.#eventSource = eventSource(this.#broker, topic)
+  #linesOf(topic: string): TopicLines {
+    let lines = this.#topics.get(topic)
+    if (lines === undefined) {
+      if (this.#topics.size >= REMEMBERED_TOPICS) this.#topics.clear()
+      lines = {
+        // Unlike `+`, this gives one flat string, which each request then copies in one go.
+        opening: [...this.#constant, line('QOH-Topic', encodeText(topic)), 'QOH-Partition: '].join(''),
+        eventSource: eventSource(this.#broker, topic),
+      }
+      this.#topics.set(topic, lines)
     }
-    return this.#encodedTopic
+    return lines
   }
 
-  #addShared(headers: string[], own: readonly Header[]): void {
-    for (const text of this.#constant) headers.push(text)
-    if (this.#defaultType) headers.push('Content-Type', this.#ownType(own) ?? this.#defaultType)
-  }
-
-  /** A message's type describes its value, and so not what a template makes of it. */
-  #ownType(own: readonly Header[]): string | undefined {
-    const type = this.#plan.template ? undefined : passedHeader(own, 'content-type')
-    return type && this.#plan.recode ? withCharset(type, this.#method.charset) : type
-  }
-
-  #addMessageHeaders(headers: string[], own: readonly Header[]): void {
+  #ofMessageHeaders(own: readonly Header[]): string {
+    let lines = this.#defaultType && this.#contentType(own)
     for (const header of own) {
       const name = `QOH-Header-${encodeHeaderName(header.name)}`
       const value = header.value ? encodeHeaderValue(header.value) : ''
-      if (this.#replacesMessageHeaders) this.#offer(headers, name, value)
-      else headers.push(name, value)
+      lines += this.#replacesMessageHeaders ? this.#offer(name, value) : line(name, value)
     }
-    for (const name of TRACE_HEADERS) this.#offer(headers, name, passedHeader(own, name))
+    for (const name of TRACE_HEADERS) lines += this.#offer(name, passedHeader(own, name))
+    return lines
   }
 
-  /** Adds a header unless `additionalHeaders` has one of that name. */
-  #offer(headers: string[], name: string, value: string | undefined): void {
-    if (value !== undefined && !this.#additional.has(name.toLowerCase())) headers.push(name, value)
+  /** A message's type describes its value, and so not what a template makes of it. */
+  #contentType(own: readonly Header[]): string {
+    const type = this.#plan.template ? undefined : passedHeader(own, 'content-type')
+    if (type === undefined) return this.#defaultType
+    return line('Content-Type', this.#plan.recode ? withCharset(type, this.#method.charset) : type)
+  }
+
+  /** A line, unless `additionalHeaders` has one of that name. */
+  #offer(name: string, value: string | undefined): string {
+    return value === undefined || this.#additional.has(name.toLowerCase()) ? '' : line(name, value)
   }
 }

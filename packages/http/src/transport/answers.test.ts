@@ -59,6 +59,20 @@ describe('Retry-After', () => {
     expect(await answerWith(429, value)).toEqual({ ...status(429), retryAfterMs })
   })
 
+  test('is read from a head that comes in pieces, with other answers in between', async () => {
+    const other = await pair({}, (response) => response.writeHead(204, { Filler: 'x'.repeat(200) }).end())
+    const { origin, sockets, requests, heard } = await rawEndpoint(() => {})
+    const { answer } = (await sender({ uri: origin })).start()
+    await until(() => requests.length > 0)
+    for (const piece of ['HTTP/1.1 429 Wait\r\nRetry-', 'After: 1', '2\r\nContent-Length: 0\r\n']) {
+      sockets[0].write(piece)
+      await until(heard)
+      await other.deliver()
+    }
+    sockets[0].write('\r\n')
+    expect(await answer).toEqual({ ...status(429), retryAfterMs: 12_000 })
+  })
+
   test('is read for a 503 too, and for no other status', async () => {
     expect(await answerWith(503, '1')).toEqual({ ...status(503), retryAfterMs: 1000 })
     expect(await answerWith(500, '1')).toEqual(status(500))

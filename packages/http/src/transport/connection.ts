@@ -4,7 +4,10 @@ import type { Request } from '../request/builder.ts'
 import { Dial, type Link } from './link.ts'
 import { Client, tolerateContinue } from './undici.ts'
 
-/** None of these may throw: undici would take that for a failure of whichever request it has by then. */
+/**
+ * None of these may throw: undici would take that for a failure of whichever request it has by then.
+ * The buffers that they get are valid only during the call.
+ */
 export interface ConnectionListener {
   writing(): void
   /** The final status, with its headers as names and values in turn. */
@@ -72,7 +75,8 @@ export class Connection implements Dispatcher.DispatchHandler {
 
   send(request: Request): void {
     this.#answerBegan = false
-    this.#client.dispatch(this.#link.forwarder ? this.#link.forwarded(request) : request, this)
+    const options = this.#link.forwarder ? this.#link.forwarded(request) : request
+    this.#client.dispatch(options as Dispatcher.DispatchOptions, this)
   }
 
   /** A request that is not yet written never will be. */

@@ -1,6 +1,6 @@
 import type { Answer, Attempt, Clock, Exchange } from '@qoh/core'
 import type { Token, Tokens, TokenWaiter } from '../auth/tokens.ts'
-import type { Request } from '../request/builder.ts'
+import { type Request, withHeader } from '../request/builder.ts'
 import { BatchAnswer } from './batch-answer.ts'
 import type { Chained } from './chain.ts'
 import { Connection, type ConnectionListener } from './connection.ts'
@@ -70,15 +70,12 @@ export class HttpExchange implements Exchange, ConnectionListener, TokenWaiter, 
     if (now >= this.#renewAt) void this.#hangUp()
     const { tokens } = this.#route
     if (tokens) this.#authorize(tokens)
-    else this.#dispatch(request)
+    else this.#dispatch()
   }
 
   tokenCame(token: Token): void {
-    const request = this.#request as Request
-    if (this.#token) request.headers.length -= 2
-    request.headers.push('Authorization', token.authorization)
     this.#token = token
-    this.#dispatch(request)
+    this.#dispatch()
   }
 
   tokenFailed(reason: string): void {
@@ -155,7 +152,7 @@ export class HttpExchange implements Exchange, ConnectionListener, TokenWaiter, 
   failed(error: Error, stale: boolean): void {
     void this.#hangUp()
     // A new connection is never stale, so this happens once at most.
-    if (stale) this.#dispatch(this.#request as Request)
+    if (stale) this.#dispatch()
     else {
       this.#finishLater(
         this.#cutShort('was cut off') ?? {
@@ -189,12 +186,14 @@ export class HttpExchange implements Exchange, ConnectionListener, TokenWaiter, 
     return true
   }
 
-  #dispatch(request: Request): void {
+  #dispatch(): void {
+    const request = this.#request as Request
+    const token = this.#token
     if (!this.#connection) {
       this.#connection = new Connection(this.#route.link, this)
       this.#renewAt = this.#route.clock.now() + SHORTEST_LIFE_MS * (1 + Math.random())
     }
-    this.#connection.send(request)
+    this.#connection.send(token ? withHeader(request, 'Authorization', token.authorization) : request)
   }
 
   #hangUp(): Promise<void> | undefined {

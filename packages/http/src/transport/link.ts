@@ -6,10 +6,10 @@ import type { buildConnector } from 'undici'
 import type { Certificates } from '../auth/certificates.ts'
 import type { AddressGuard } from '../guard/address-guard.ts'
 import { bareHost } from '../guard/host-rules.ts'
-import type { Request } from '../request/builder.ts'
+import { type Request, withHeader } from '../request/builder.ts'
 import { networkReason, Obstacle } from './network-reason.ts'
 import { type ProxyServer, proxyFor, tunnel } from './proxy.ts'
-import { type Connector, createConnector } from './undici.ts'
+import { type Connector, createConnector, STRAIGHT_TO_PARSER } from './undici.ts'
 
 /** The addresses of a name. */
 export type Resolve = (name: string) => Promise<string[]>
@@ -63,6 +63,7 @@ export class Link {
     this.#proxy = proxy
     this.#toTarget = createConnector({
       lookup: this.#lookup,
+      onread: STRAIGHT_TO_PARSER,
       ...(secure && { secureContext: createSecureContext(certificates) }),
     })
     this.#toProxy = createConnector(
@@ -84,10 +85,8 @@ export class Link {
   /** The request as the `forwarder` needs it. */
   forwarded(request: Request): Request {
     const authorization = this.forwarder?.authorization
-    const headers = authorization
-      ? [...request.headers, 'Proxy-Authorization', authorization]
-      : request.headers
-    return { ...request, path: this.origin + request.path, headers }
+    const absolute = { ...request, path: this.origin + request.path }
+    return authorization ? withHeader(absolute, 'Proxy-Authorization', authorization) : absolute
   }
 
   /** The socket connects to the very addresses that are judged here, so no second answer can differ. */

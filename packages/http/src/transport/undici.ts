@@ -1,6 +1,6 @@
 // Every use of undici's insides is here. Its main entry also loads fetch, WebSocket, caches and mocks,
 // which would cost each thread about 10 MB.
-import type { Socket } from 'node:net'
+import type { OnReadOpts, Socket } from 'node:net'
 import type { ConnectionOptions } from 'node:tls'
 import buildConnector from 'undici/lib/core/connect.js'
 import symbols from 'undici/lib/core/symbols.js'
@@ -11,7 +11,9 @@ export { Client }
 export type Connector = ReturnType<typeof buildConnector>
 
 /** One for all connections to an origin, so that they share TLS sessions. The caller's deadline covers connecting. */
-export function createConnector(settings: Pick<ConnectionOptions, 'lookup' | 'secureContext'>): Connector {
+export function createConnector(
+  settings: Pick<ConnectionOptions, 'lookup' | 'secureContext'> & { onread?: OnReadOpts },
+): Connector {
   const connect = buildConnector({ ...settings, timeout: 0 })
   // undici holds a session weakly, and would lose it at the next garbage collection.
   const held: Buffer[] = []
@@ -22,7 +24,35 @@ export function createConnector(settings: Pick<ConnectionOptions, 'lookup' | 'se
 }
 
 interface Parser {
+  readonly paused: boolean
+  /** Those of an answer whose head has not ended, as views of the chunks that they came in. */
+  readonly headers: Buffer[]
+  execute(chunk: Buffer): void
   onHeadersComplete(this: Parser, status: number, upgrade: boolean, keepAlive: boolean): number
+}
+
+function parserOf(socket: Socket): Parser | undefined {
+  return (socket as unknown as Record<symbol, Parser | undefined>)[symbols.kParser]
+}
+
+const READ_BUFFER = Buffer.allocUnsafeSlow(65_536)
+
+/** Hands what a socket reads to undici's parser. By way of the stream, each answer costs a buffer and a tick. */
+export const STRAIGHT_TO_PARSER: OnReadOpts = {
+  buffer: READ_BUFFER,
+  callback(this: Socket, length) {
+    const chunk = READ_BUFFER.subarray(0, length)
+    const parser = parserOf(this)
+    if (!parser || parser.paused || this.readableLength > 0) this.push(Buffer.from(chunk))
+    else {
+      parser.execute(chunk)
+      // The next read of any socket overwrites the buffer.
+      const { headers } = parser
+      for (let i = headers.length - 1; i >= 0 && headers[i]?.buffer === READ_BUFFER.buffer; i--)
+        headers[i] = Buffer.from(headers[i] as Buffer)
+    }
+    return true
+  },
 }
 
 let strictHeadersComplete: Parser['onHeadersComplete']
@@ -36,7 +66,7 @@ function tolerantHeadersComplete(this: Parser, status: number, upgrade: boolean,
  * message would be handled and yet fail. It skips any other interim answer, and is shown this one as a 102.
  */
 export function tolerateContinue(socket: Socket): void {
-  const parser = (socket as unknown as Record<symbol, Parser | undefined>)[symbols.kParser]
+  const parser = parserOf(socket)
   if (!parser) return
   strictHeadersComplete ??= parser.onHeadersComplete
   parser.onHeadersComplete = tolerantHeadersComplete
