@@ -30,6 +30,8 @@ const UNWRITABLE: Readonly<Record<string, Unwritable['kind']>> = {
 }
 /** The broker no longer knows this producer, or where it was: the log was cut, or the topic made again. */
 const FORGOTTEN = new Set(['OUT_OF_ORDER_SEQUENCE_NUMBER', 'UNKNOWN_PRODUCER_ID', 'INVALID_PRODUCER_EPOCH'])
+/** Our own name, which is not among the unwritable. */
+const DENIED_IN_DOUBT = 'DENIED_IN_DOUBT'
 
 export function asUnwritable(error: unknown): unknown {
   const kind = error instanceof KafkaError && UNWRITABLE[error.type ?? '']
@@ -140,7 +142,12 @@ export class PartitionWriter {
         })
       } catch (error) {
         this.#destinations.doubt(this.#ref.topic)
-        inDoubt ||= sent && expected(error).type !== 'NOT_ENOUGH_REPLICAS'
+        const { type = '', message } = expected(error)
+        const denied = UNWRITABLE[type] === 'denied'
+        // A denial speaks only for this try.
+        if (denied && inDoubt)
+          throw new KafkaError(`${message}; an earlier try may have been stored`, DENIED_IN_DOUBT)
+        inDoubt ||= sent && !denied && type !== 'NOT_ENOUGH_REPLICAS'
         throw error
       }
     }
@@ -149,7 +156,7 @@ export class PartitionWriter {
         return await patiently(PATIENCE_MS, attempt)
       } catch (error) {
         const { type = '' } = expected(error)
-        const final = type in UNWRITABLE || FORGOTTEN.has(type) || cluster.closed
+        const final = type in UNWRITABLE || type === DENIED_IN_DOUBT || FORGOTTEN.has(type) || cluster.closed
         if (final || !inDoubt || performance.now() - startedAt > DOUBT_MS) throw error
         await sleep(backOffMs(failures))
       }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
-import type { Message } from '@qoh/core'
-import { expect, inject, onTestFinished, test } from 'vitest'
+import { type Message, Unwritable } from '@qoh/core'
+import { expect, inject, onTestFinished, test, vi } from 'vitest'
 import {
   addPartitions,
   createTopic,
@@ -11,8 +11,13 @@ import {
 } from '../../../../test/support/in-test.ts'
 import { produceFromJava } from '../../../../test/support/java-clients.ts'
 import { KafkaAdmin } from '../admin.ts'
+import { KafkaError } from '../errors.ts'
+import { refusal } from '../protocol/calls.ts'
+import { produceTo } from '../protocol/produce.ts'
 import { content, settingsFor } from '../test-rig.ts'
 import { KafkaPublisher } from './publisher.ts'
+
+vi.mock('../protocol/produce.ts', { spy: true })
 
 const kafka = inject('kafka')
 
@@ -105,4 +110,22 @@ test("a topic that the broker refuses to make is reported in the broker's words"
   const stem = uniqueName('topic')
   await createTopic(kafka, { name: `${stem}.a` })
   await expect(newPublisher().ensureTopic(`${stem}_a`)).rejects.toThrow('collides')
+})
+
+test('a denial is final for a message only if no earlier try went unanswered', async () => {
+  const topic = await createTopic(kafka)
+  const publisher = newPublisher()
+  const failureAfter = (...errors) => {
+    for (const error of errors)
+      vi.mocked(produceTo).mockImplementationOnce(async (_link, _ref, _batch, _timeoutMs, sending) => {
+        sending()
+        throw error
+      })
+    return publisher.publish(topic, content('a')).catch((error) => error)
+  }
+  const denial = refusal(29, 'cannot write')
+  expect(await failureAfter(denial)).toMatchObject({ kind: 'denied' })
+  const doubt = await failureAfter(new KafkaError('the connection is closed'), denial)
+  expect(doubt).not.toBeInstanceOf(Unwritable)
+  expect(doubt.message).toMatch(/denied.*may have been stored/)
 })
