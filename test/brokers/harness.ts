@@ -2,10 +2,14 @@ import { onTestFinished } from 'vitest'
 import {
   type Assignment,
   type Broker,
+  type Commit,
   type Inlet,
   type Message,
   type Outgoing,
   type Parsed,
+  type PartitionRef,
+  type Position,
+  Positions,
   type Receiver,
   TopicSelection,
   type Trouble,
@@ -105,6 +109,10 @@ export class Recorder implements Receiver {
     this.joins++
     this.held.push(...assignments)
     return assignments.map(({ committed }) => this.#inlet(committed?.offset ?? 0n))
+  }
+
+  locate(partition: PartitionRef, topicId: string, committed: Commit | undefined): Position {
+    return new Positions({ starts: [], seeks: [] }).of(partition, topicId, committed)
   }
 
   async revoke(): Promise<void> {

@@ -66,7 +66,7 @@ export function logSuite(start: StartHarness): void {
 
       const next = consume({ group })
       await next.holds(harness.partitions)
-      expect(next.held.flatMap(({ committed }) => committed ?? [])).toEqual([commit])
+      expect(next.held.flatMap(({ committed }) => committed ?? [])).toMatchObject([commit])
       expect(valuesOf(await next.received(2))).toEqual(['3', '4'])
       await next.source.close()
       await admin.deleteGroup(group)

@@ -1,11 +1,11 @@
-import { readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { readdirSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest'
 import { endOffsets, freePort, gate, produce, scratchFolder, total, until } from '../support/in-test.ts'
 import { type KafkaCluster, startKafka } from '../support/kafka.ts'
 import { startProxy, type TcpProxy } from '../support/proxy.ts'
-import { caughtUp, numbers, sorted, statusReaches } from './calls.ts'
+import { act, caughtUp, numbers, sorted, statusReaches } from './calls.ts'
 import { LONG_SESSION, logged, membersReach, offsetOf, startScene } from './scene.ts'
 
 let broker: KafkaCluster
@@ -57,9 +57,43 @@ test('a broker that is down stalls the consumer with the cause, and a log that c
   await produce(kafka, topic, numbers(20, 24))
   await committed(document, [12n, 2n])
   await statusReaches(node, document, { state: 'running', reason: null, lag: 0 })
-  await logged(node, 'the log is shorter than the position')
+  await logged(node, 'the log has lost messages that were read')
   expect(sorted(endpoint.bodies())).toEqual(numbers(0, 24))
   expect(new Set(endpoint.requests.map(({ headers }) => headers['idempotency-key'])).size).toBe(24)
+})
+
+test('a log that is cut, and grows past the position unseen, is read again from the cut', async () => {
+  const { node, endpoint, topic, subscribe, committed } = await startScene({
+    kafka,
+    brokerConfig: LONG_SESSION,
+  })
+  const segment = join(broker.logDir(), `${topic}-0`, `${'0'.repeat(20)}.log`)
+  const sentTo = (path) => endpoint.requests.filter(({ url }) => url === path).map(({ body }) => `${body}`)
+  endpoint.handler = ({ url, body }) => (url === '/holed' && `${body}` === '2' ? 500 : 204)
+  const at = (path) => ({ uri: endpoint.url + path, method: { delayOnErrorMs: 600_000 } })
+  const running = await subscribe(at('/running'))
+  const paused = await subscribe(at('/paused'))
+  const holed = await subscribe({ ...at('/holed'), config: { concurrencyFactor: 4 } })
+  await produce(kafka, topic, numbers(0, 5))
+  const kept = statSync(segment).size
+  await produce(kafka, topic, numbers(5, 10))
+  await Promise.all([committed(running), committed(paused), until(() => sentTo('/holed').length === 10)])
+  for (const document of [paused, holed]) await act(node, document, 'pause')
+
+  process.kill(node.pid, 'SIGSTOP')
+  try {
+    await broker.kill()
+    truncateSync(segment, kept)
+    await broker.start()
+    await produce(kafka, topic, numbers(10, 20))
+  } finally {
+    process.kill(node.pid, 'SIGCONT')
+  }
+  endpoint.handler = () => 204
+  for (const document of [paused, holed]) await act(node, document, 'resume')
+  for (const document of [running, paused, holed]) await committed(document, [15n])
+  expect([sentTo('/running'), sentTo('/paused')]).toEqual([numbers(0, 20), numbers(0, 20)])
+  expect(sorted([...new Set(sentTo('/holed'))])).toEqual(numbers(0, 20))
 })
 
 test('offsets are exact across 2^31 and 2^53, in headers, in commits and after a restart', async () => {

@@ -46,8 +46,9 @@ export class KafkaAdmin implements BrokerAdmin {
     return patiently(PATIENCE_MS, () => this.#cluster.offsetsAt(partitions, at))
   }
 
-  commits(group: string): Promise<Commit[]> {
-    return patiently(PATIENCE_MS, () => this.#coordinator(group).commits())
+  async commits(group: string): Promise<Commit[]> {
+    const commits = await patiently(PATIENCE_MS, () => this.#coordinator(group).commits())
+    return commits.map(({ leaderEpoch: _, ...commit }) => commit)
   }
 
   async deleteGroup(group: string): Promise<void> {

@@ -1,7 +1,8 @@
-import type { Commit, PartitionRef } from '@qoh/core'
+import type { PartitionRef } from '@qoh/core'
 import type { Cluster } from './cluster.ts'
 import type { Link } from './link.ts'
 import { byTopic, check, flatten, placeName } from './protocol/calls.ts'
+import { type EpochCommit, NO_EPOCH, readCommits, writeCommits } from './protocol/commits.ts'
 
 export interface Generation {
   readonly memberId: string
@@ -30,28 +31,26 @@ export class Coordinator {
   }
 
   /** Without partitions, all of the group's. */
-  commits(partitions: readonly PartitionRef[] = []): Promise<Commit[]> {
+  commits(partitions: readonly PartitionRef[] = []): Promise<EpochCommit[]> {
     return this.use(async (link) => {
       const what = `cannot read the offsets of group ${this.groupId}`
-      const response = await link.call('OffsetFetch', {
-        groupId: this.groupId,
-        topics: byTopic(partitions, () => ({})),
-      })
+      const response = await link.use((wire) => readCommits(wire, this.groupId, partitions))
       check(response, what)
-      return flatten(response.responses).flatMap(({ topic, partition, offset, metadata, errorCode }) => {
-        check({ errorCode }, what)
-        return offset.startsWith('-')
-          ? []
-          : [{ topic, partition, offset: BigInt(offset), metadata: metadata ?? '' }]
+      return flatten(response.responses).flatMap((stored) => {
+        const { topic, partition, offset, metadata, leaderEpoch = NO_EPOCH } = stored
+        check(stored, what)
+        if (offset.startsWith('-')) return []
+        const commit = { topic, partition, offset: BigInt(offset), metadata: metadata ?? '' }
+        return leaderEpoch === NO_EPOCH ? commit : { ...commit, leaderEpoch }
       })
     })
   }
 
-  commit({ memberId, number }: Generation, commits: readonly Commit[]): Promise<void> {
+  commit({ memberId, number }: Generation, commits: readonly EpochCommit[]): Promise<void> {
     return this.use(async (link) => {
-      const topics = byTopic(commits, ({ offset, metadata }) => ({ offset, metadata }))
+      const topics = byTopic(commits, (commit) => commit)
       const request = { groupId: this.groupId, memberId, groupGenerationId: number, topics }
-      const { responses } = await link.call('OffsetCommit', request)
+      const { responses } = await link.use((wire) => writeCommits(wire, request))
       for (const answer of flatten(responses)) {
         if (answer.errorCode !== 0) check(answer, `cannot commit ${placeName(answer)}`)
       }

@@ -108,13 +108,12 @@ export class LogInlet implements Inlet {
     this.push([], oldest, 0)
   }
 
-  restartAt(oldest: bigint): Inlet {
+  restartAt(offset: bigint): Inlet {
     if (this.#queue.draining) return this
-    this.#log.error(
-      this.#move(oldest),
-      'the log is shorter than the position, so reading starts again at its oldest message',
-    )
-    return this.#reopen(oldest)
+    const { first } = this.#window.ledger
+    const from = first < offset ? first : offset
+    this.#log.error(this.#move(from), 'the log has lost messages that were read, so reading goes back')
+    return this.#reopen(from)
   }
 
   #move(to: bigint): object {

@@ -51,8 +51,8 @@ export interface Inlet {
   push(messages: readonly Message[], next: bigint, receivedAt: number): void
   /** The broker has nothing below `oldest`, which is past `position`. */
   skipTo(oldest: bigint): void
-  /** The log is shorter than `position`. Gives the inlet that replaces this one, at `oldest`. */
-  restartAt(oldest: bigint): Inlet
+  /** The log was cut, at `offset` or past it. Gives this inlet's successor: there, or at an earlier unsettled one. */
+  restartAt(offset: bigint): Inlet
 }
 
 export interface Trouble {

@@ -2,6 +2,7 @@ import type { Inlet, PartitionRef, Trouble } from '@qoh/core'
 import { placeName } from '../protocol/calls.ts'
 import type { Fetched } from '../protocol/fetch.ts'
 import { BatchReader } from '../records/batch-reader.ts'
+import type { Lineage } from './lineage.ts'
 
 /** A producer's default `transaction.timeout.ms`. */
 const LONG_TRANSACTION_MS = 60_000
@@ -11,6 +12,7 @@ export class Cursor implements PartitionRef {
   readonly topic: string
   readonly partition: number
   readonly topicId: string
+  readonly lineage: Lineage
   inlet: Inlet
   /** The end of the log when it was last fetched. */
   end: bigint | undefined
@@ -30,11 +32,12 @@ export class Cursor implements PartitionRef {
   /** Since when an open transaction has kept `end` where it is. */
   #heldSince: number | undefined
 
-  constructor({ topic, partition }: PartitionRef, topicId: string, inlet: Inlet) {
+  constructor({ topic, partition }: PartitionRef, topicId: string, inlet: Inlet, lineage: Lineage) {
     this.topic = topic
     this.partition = partition
     this.topicId = topicId
     this.inlet = inlet
+    this.lineage = lineage
   }
 
   get wantsFetch(): boolean {
@@ -67,6 +70,14 @@ export class Cursor implements PartitionRef {
     this.#reader = reader
   }
 
+  /** From `offset` on, the log is no longer what was read. Below it, it has nothing newer than `epoch`. */
+  rewind(epoch: number, offset: bigint): void {
+    // First, since the restart commits at once.
+    this.lineage.cut(epoch, offset)
+    this.#reader = undefined
+    this.inlet = this.inlet.restartAt(offset)
+  }
+
   /** Decodes batches for as long as there is room. Throws where one cannot be read. */
   handOver(): void {
     const reader = this.#reader
@@ -74,7 +85,13 @@ export class Cursor implements PartitionRef {
     this.#handing = true
     try {
       while (reader.nextBytes > 0 && this.inlet.hasRoom()) {
+        const { baseOffset, epoch } = reader.nextOrigin
+        if (this.lineage.isOverwrittenBy(epoch, baseOffset)) {
+          this.rewind(this.lineage.epoch, baseOffset)
+          return
+        }
         const { messages, next } = reader.read(this.inlet.position)
+        this.lineage.read(epoch, next)
         this.inlet.push(messages, next, this.servedAt)
       }
       if (reader.nextBytes === 0) this.#reader = undefined

@@ -1,8 +1,9 @@
-import type { Commit, PartitionRef } from '@qoh/core'
+import type { PartitionRef } from '@qoh/core'
+import type { EpochCommit } from '../protocol/commits.ts'
 
 export interface Share {
   readonly partitions: readonly PartitionRef[]
-  readonly commits: readonly Commit[]
+  readonly commits: readonly EpochCommit[]
   /** The `TopicWatch.shape` that it was made for. */
   readonly shape: string
 }
@@ -11,7 +12,7 @@ export interface Share {
 export interface Membership {
   /** Gives up the last share, if any. The watch has just been refreshed. */
   join(): Promise<Share>
-  commit(commits: readonly Commit[]): Promise<void>
+  commit(commits: readonly EpochCommit[]): Promise<void>
   /** Never rejects. */
   leave(): Promise<void>
 }

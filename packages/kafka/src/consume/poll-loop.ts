@@ -3,6 +3,7 @@ import { type Cluster, leaderOf } from '../cluster.ts'
 import { expected, KafkaError } from '../errors.ts'
 import type { Link } from '../link.ts'
 import { placeName, refusal } from '../protocol/calls.ts'
+import { NO_EPOCH } from '../protocol/commits.ts'
 import { type Fetched, fetchFrom } from '../protocol/fetch.ts'
 import { backOffMs } from '../retry.ts'
 import type { Address } from '../settings.ts'
@@ -19,6 +20,8 @@ const FETCH_BUDGET_BYTES = 16 * 2 ** 20
 const SMALLEST_FETCH_BYTES = 16 * 2 ** 10
 /** A leader that moves costs a failure or two, which is no stall. */
 const FAILURES_WORTH_TELLING = 3
+/** Some seconds, by which a broker that only lagged behind an election has caught up. */
+const FAILURES_OF_UNKNOWN_EPOCH = 8
 
 export interface PollEvents {
   troubled(trouble: Trouble | undefined): void
@@ -132,12 +135,12 @@ export class PollLoop {
     const wishes = cursors
       .sort((one, other) => one.servedAt - other.servedAt)
       .map((cursor) => {
-        const { topic, topicId, partition, inlet, batchBytes } = cursor
+        const { topic, topicId, partition, inlet, batchBytes, lineage } = cursor
         if (long) cursor.polledAt = inlet.position
         else cursor.inShortFetch = true
         asked.set(partitionKey(cursor), { cursor, offset: inlet.position })
         const maxBytes = Math.max(this.#fetchBytes, batchBytes)
-        return { topic, topicId, partition, offset: inlet.position, maxBytes }
+        return { topic, topicId, partition, offset: inlet.position, maxBytes, epoch: lineage.epoch }
       })
     const behind = cursors.some(({ caughtUp }) => !caughtUp)
     const waitMs = behind
@@ -190,19 +193,27 @@ export class PollLoop {
   #take(cursor: Cursor, fetched: Fetched, receivedAt: number, shared: boolean): void {
     try {
       if (fetched.errorCode !== 0) throw refusal(fetched.errorCode, `cannot read ${placeName(cursor)}`)
+      if (fetched.divergence) {
+        const common = cursor.lineage.commonEnd(fetched.divergence)
+        if (common === undefined) this.#reposition(cursor, true).catch(this.#broken)
+        else cursor.rewind(fetched.divergence.epoch, common)
+        return
+      }
       cursor.accept(fetched, receivedAt, shared)
       cursor.handOver()
       cursor.failures = 0
       this.#tell(cursor, cursor.longTransaction(receivedAt))
     } catch (error) {
       const failure = expected(error)
-      if (failure.type === 'OFFSET_OUT_OF_RANGE') this.#reposition(cursor).catch(this.#broken)
+      // It is also what a leader says whose log has nothing as new as the epoch that was read.
+      const foreign = cursor.lineage.epoch !== NO_EPOCH && cursor.failures >= FAILURES_OF_UNKNOWN_EPOCH
+      if (failure.type === 'OFFSET_OUT_OF_RANGE') this.#reposition(cursor, foreign).catch(this.#broken)
       else this.#rest(cursor, failure)
     }
   }
 
   /** Never to the end, which would skip a backlog: always to the oldest message that is left. */
-  async #reposition(cursor: Cursor): Promise<void> {
+  async #reposition(cursor: Cursor, diverged: boolean): Promise<void> {
     cursor.resting = true
     try {
       const [oldest] = await this.#cluster.offsetsAt([cursor], 'earliest')
@@ -211,8 +222,10 @@ export class PollLoop {
       const sameTopic = this.#watch.topics.get(cursor.topic)?.id === cursor.topicId
       if (this.#stopped || !oldest || !end || !sameTopic) return
       const { position } = cursor.inlet
-      if (position < oldest.offset) cursor.inlet.skipTo(oldest.offset)
-      else if (position > end.offset) cursor.inlet = cursor.inlet.restartAt(oldest.offset)
+      if (position < oldest.offset) {
+        cursor.lineage.cut(NO_EPOCH, oldest.offset)
+        cursor.inlet.skipTo(oldest.offset)
+      } else if (diverged || position > end.offset) cursor.rewind(NO_EPOCH, oldest.offset)
       else throw new KafkaError(`the brokers disagree on whether ${placeName(cursor)} has offset ${position}`)
       cursor.resting = false
       this.poll()

@@ -9,10 +9,12 @@ import {
 } from '@qoh/core'
 import { Cluster } from '../cluster.ts'
 import { expected, KafkaError } from '../errors.ts'
+import type { EpochCommit } from '../protocol/commits.ts'
 import { backOffMs } from '../retry.ts'
 import type { Settings } from '../settings.ts'
 import { Cursor } from './cursor.ts'
 import { GroupMembership } from './group-membership.ts'
+import { Lineage } from './lineage.ts'
 import { LoneMembership } from './lone-membership.ts'
 import type { Membership, Share } from './membership.ts'
 import { PollLoop } from './poll-loop.ts'
@@ -34,6 +36,8 @@ export class KafkaSource implements Source {
   #receiver: Receiver | undefined
   #running: Promise<void> | undefined
   #share: (Share & { readonly topicIds: ReadonlyMap<string, string> }) | undefined
+  /** Of the share's partitions, by key. */
+  #lineages = new Map<string, Lineage>()
   /** Why the present share, or the one being made, must end. */
   #ending: 'revoked' | 'lost' | undefined
   #wake: (() => void) | undefined
@@ -84,7 +88,9 @@ export class KafkaSource implements Source {
   async commit(commits: readonly Commit[]): Promise<void> {
     // What was read of a topic that is gone means nothing to the broker, or to a new topic of that name.
     const topicIds = this.#share?.topicIds
-    const current = commits.filter(({ topic }) => this.#watch.topics.get(topic)?.id === topicIds?.get(topic))
+    const current = commits
+      .filter(({ topic }) => this.#watch.topics.get(topic)?.id === topicIds?.get(topic))
+      .map((commit) => ({ ...commit, leaderEpoch: this.#lineages.get(partitionKey(commit))?.epoch }))
     try {
       if (current.length > 0 || !topicIds) await this.#membership.commit(current)
     } catch (error) {
@@ -154,9 +160,18 @@ export class KafkaSource implements Source {
       committed: commits.get(partitionKey(ref)),
       resume: () => loop.resume(cursors[index] as Cursor),
     }))
+    // Before the assignment, which commits at once.
+    this.#lineages = new Map(
+      assignments.map((one) => [partitionKey(one), lineageAt(receiver, one.topicId, one.committed)]),
+    )
     const cursors: Cursor[] = receiver.assign(assignments).map((inlet, index) => {
       const assignment = assignments[index] as (typeof assignments)[number]
-      return new Cursor(assignment, assignment.topicId, inlet)
+      return new Cursor(
+        assignment,
+        assignment.topicId,
+        inlet,
+        this.#lineages.get(partitionKey(assignment)) as Lineage,
+      )
     })
     const loop: PollLoop = new PollLoop(cursors, this.#cluster, this.#watch, this.#plan.clock, {
       troubled: (trouble) => {
@@ -202,4 +217,11 @@ export class KafkaSource implements Source {
   #report(): void {
     this.#receiver?.report(worstOf([this.#troubles.group, this.#watch.trouble, this.#troubles.fetch]))
   }
+}
+
+/** A commit's epoch says nothing of where a seek leads, or of a topic that was made again. */
+function lineageAt(receiver: Receiver, topicId: string, committed: EpochCommit | undefined): Lineage {
+  if (committed?.leaderEpoch === undefined) return new Lineage()
+  const { from, offset, settled } = receiver.locate(committed, topicId, committed)
+  return from === 'commit' ? new Lineage(committed.leaderEpoch, settled.at(-1)?.to ?? offset) : new Lineage()
 }

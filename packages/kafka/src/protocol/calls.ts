@@ -2,7 +2,7 @@ import type { PartitionRef } from '@qoh/core'
 import { KafkaError } from '../errors.ts'
 import { describeCode } from '../kafkajs.ts'
 
-interface Coded {
+export interface Coded {
   readonly errorCode: number
 }
 export type ByTopic<Partition> = {
@@ -39,15 +39,6 @@ export interface Calls {
   ]
   Heartbeat: [Member & { groupGenerationId: number }, Coded]
   LeaveGroup: [Member, Coded]
-  OffsetCommit: [
-    Member & { groupGenerationId: number; topics: ByTopic<{ offset: bigint; metadata: string }> },
-    { responses: ByTopic<Coded> },
-  ]
-  /** No topics asks for all. */
-  OffsetFetch: [
-    { groupId: string; topics: ByTopic<object> },
-    Coded & { responses: ByTopic<Coded & { offset: string; metadata: string | null }> },
-  ]
   ListOffsets: [
     { isolationLevel: number; topics: ByTopic<{ timestamp: number }> },
     { responses: ByTopic<Coded & { offset: string }> },

@@ -4,12 +4,21 @@ import type { Link } from '../link.ts'
 import { loadCodecs } from '../records/codecs.ts'
 import type { Settings } from '../settings.ts'
 import { type ByTopic, byTopic, check } from './calls.ts'
+import { NO_EPOCH } from './commits.ts'
 import { readList, readTopicId, skipTags, writeList, writeNoTags, writeTopicId } from './flexible.ts'
 
 export interface Wish extends PartitionOffset {
   /** Empty where the broker has no such id. */
   readonly topicId: string
   readonly maxBytes: number
+  /** Of the newest batch that was read. The leader sends no records if its log has less of that epoch. */
+  readonly epoch?: number
+}
+
+/** The leader's last epoch that is not newer than the one asked with, and where that ends in its log. */
+export interface Divergence {
+  readonly epoch: number
+  readonly end: bigint
 }
 
 export interface AbortedTransaction {
@@ -26,6 +35,7 @@ export interface Fetched extends PartitionRef {
   readonly aborted: readonly AbortedTransaction[]
   /** Record batches, not yet decoded. The last may be cut short. */
   readonly records: Buffer
+  divergence?: Divergence
 }
 
 interface Response {
@@ -40,13 +50,14 @@ interface Request {
   readonly maxWaitTime: number
   readonly minBytes: number
   readonly maxBytes: number
-  readonly topics: ByTopic<{ fetchOffset: bigint; maxBytes: number }>
+  readonly topics: ByTopic<{ fetchOffset: bigint; maxBytes: number; lastFetchedEpoch: number }>
 }
 
 const EMPTY = Buffer.alloc(0)
 /** The first that names topics by id, so that one made again is never read at the old one's position. */
 const BY_ID = 13
 const NONE = -1
+const DIVERGENCE_TAG = 0
 
 export async function fetchFrom(
   link: Link,
@@ -59,7 +70,11 @@ export async function fetchFrom(
     maxWaitTime: waitMs,
     minBytes: fetchMinBytes,
     maxBytes: fetchMaxBytes,
-    topics: byTopic(wishes, ({ offset, maxBytes }) => ({ fetchOffset: offset, maxBytes })),
+    topics: byTopic(wishes, ({ offset, maxBytes, epoch = NO_EPOCH }) => ({
+      fetchOffset: offset,
+      maxBytes,
+      lastFetchedEpoch: epoch,
+    })),
   }
   const ids = new Map(wishes.map(({ topic, topicId }) => [topic, topicId]))
   const names = new Map([...ids].map(([name, id]) => [id, name]))
@@ -85,10 +100,10 @@ function encodeById(request: Request, ids: ReadonlyMap<string, string>): Encoder
     .writeInt8(request.isolationLevel)
     .writeInt32(session)
     .writeInt32(sessionEpoch)
-  const [leaderEpoch, lastFetchedEpoch, logStart] = [NONE, NONE, BigInt(NONE)]
+  const [leaderEpoch, logStart] = [NO_EPOCH, BigInt(NONE)]
   writeList(encoder, request.topics, ({ topic, partitions }) => {
     writeTopicId(encoder, ids.get(topic) ?? '')
-    writeList(encoder, partitions, ({ partition, fetchOffset, maxBytes }) =>
+    writeList(encoder, partitions, ({ partition, fetchOffset, maxBytes, lastFetchedEpoch }) =>
       encoder
         .writeInt32(partition)
         .writeInt32(leaderEpoch)
@@ -112,7 +127,10 @@ function decode(
 ): Response {
   const decoder = new Decoder(bytes)
   const byId = version === BY_ID
-  const list = <T>(read: () => T): T[] => (byId ? readList(decoder, read) : decoder.readArray(read))
+  const list: <T>(read: () => T, tagged?: (item: T, tag: number, bytes: Buffer) => void) => T[] = (
+    read,
+    tagged,
+  ) => (byId ? readList(decoder, read, tagged) : decoder.readArray(read))
   if (byId) skipTags(decoder)
   const throttleMs = decoder.readInt32()
   const errorCode = version >= 7 ? decoder.readInt16() : 0
@@ -137,7 +155,13 @@ function decode(
         aborted,
         records,
       }
-    })
+    }, noteDivergence)
   })
   return { clientSideThrottleTime: version >= 8 ? throttleMs : 0, errorCode, partitions: topics.flat() }
+}
+
+function noteDivergence(fetched: Fetched, tag: number, bytes: Buffer): void {
+  if (tag !== DIVERGENCE_TAG) return
+  const divergence = { epoch: bytes.readInt32BE(0), end: bytes.readBigInt64BE(4) }
+  if (divergence.epoch >= 0 && divergence.end >= 0n) fetched.divergence = divergence
 }

@@ -25,17 +25,22 @@ export function writeTopicId(encoder: Encoder, id: string): Encoder {
   return encoder.writeBuffer(id === '' ? NO_ID : Buffer.from(id, 'base64url'))
 }
 
-export function skipTags(decoder: Decoder): void {
+export function skipTags(decoder: Decoder, look?: (tag: number, bytes: Buffer) => void): void {
   for (let count = decoder.readUVarInt(); count > 0; count--) {
-    decoder.readUVarInt()
-    decoder.forward(decoder.readUVarInt())
+    const tag = decoder.readUVarInt()
+    const bytes = decoder.readBytes(decoder.readUVarInt())
+    if (bytes) look?.(tag, bytes)
   }
 }
 
-export function readList<T>(decoder: Decoder, read: () => T): T[] {
+export function readList<T>(
+  decoder: Decoder,
+  read: () => T,
+  tagged?: (item: T, tag: number, bytes: Buffer) => void,
+): T[] {
   const items = decoder.readUVarIntArray(() => {
     const item = read()
-    skipTags(decoder)
+    skipTags(decoder, tagged && ((tag, bytes) => tagged(item, tag, bytes)))
     return item
   })
   return items ?? []

@@ -38,6 +38,14 @@ export class BatchReader {
     return size <= left ? size : 0
   }
 
+  /** Where the next batch starts, and the epoch of the leader that wrote it. */
+  get nextOrigin(): { readonly baseOffset: bigint; readonly epoch: number } {
+    return {
+      baseOffset: this.#bytes.readBigInt64BE(this.#at + AT.baseOffset),
+      epoch: this.#bytes.readInt32BE(this.#at + AT.leaderEpoch),
+    }
+  }
+
   /** The next batch, less its messages below `from`. */
   read(from: bigint): Batch {
     const batch = this.#bytes.subarray(this.#at, this.#at + this.nextBytes)

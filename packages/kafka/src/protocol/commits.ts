@@ -1,0 +1,74 @@
+// kafkajs stops one version short of a leader epoch, both in writing a commit and in reading one.
+import type { Commit, PartitionRef } from '@qoh/core'
+import { Decoder, Encoder, type Wire } from '../kafkajs.ts'
+import { type ByTopic, byTopic, type Coded } from './calls.ts'
+
+export const NO_EPOCH = -1
+
+export interface EpochCommit extends Commit {
+  /** Of the newest batch that had been read. */
+  readonly leaderEpoch?: number | undefined
+}
+
+export interface CommitRequest {
+  readonly groupId: string
+  readonly memberId: string
+  readonly groupGenerationId: number
+  readonly topics: ByTopic<Omit<EpochCommit, 'topic'>>
+}
+
+interface Stored extends Coded {
+  readonly offset: string
+  readonly metadata: string | null
+  readonly leaderEpoch?: number
+}
+
+type StoredCommits = Coded & { readonly responses: ByTopic<Stored> }
+
+const WITH_EPOCHS = { write: 6, read: 5 }
+
+export function writeCommits(wire: Wire, request: CommitRequest): Promise<{ responses: ByTopic<Coded> }> {
+  const version = WITH_EPOCHS.write
+  const codec = wire.speaks('OffsetCommit', version) ? { version, encode: () => encode(request) } : {}
+  return wire.send('OffsetCommit', request, codec)
+}
+
+/** No partitions asks for all. */
+export function readCommits(
+  wire: Wire,
+  groupId: string,
+  partitions: readonly PartitionRef[],
+): Promise<StoredCommits> {
+  const version = WITH_EPOCHS.read
+  const request = { groupId, topics: byTopic(partitions, () => ({})) }
+  return wire.send('OffsetFetch', request, wire.speaks('OffsetFetch', version) ? { version, decode } : {})
+}
+
+function encode({ groupId, groupGenerationId, memberId, topics }: CommitRequest): Encoder {
+  const encoder = new Encoder().writeString(groupId).writeInt32(groupGenerationId).writeString(memberId)
+  encoder.writeInt32(topics.length)
+  for (const { topic, partitions } of topics) {
+    encoder.writeString(topic).writeInt32(partitions.length)
+    for (const { partition, offset, leaderEpoch = NO_EPOCH, metadata } of partitions)
+      encoder.writeInt32(partition).writeInt64(offset).writeInt32(leaderEpoch).writeString(metadata)
+  }
+  return encoder
+}
+
+function decode(bytes: Buffer): StoredCommits & { clientSideThrottleTime: number } {
+  const decoder = new Decoder(bytes)
+  return {
+    clientSideThrottleTime: decoder.readInt32(),
+    responses: decoder.readArray(() => ({
+      topic: decoder.readString(),
+      partitions: decoder.readArray(() => ({
+        partition: decoder.readInt32(),
+        offset: `${decoder.readInt64()}`,
+        leaderEpoch: decoder.readInt32(),
+        metadata: decoder.readString(),
+        errorCode: decoder.readInt16(),
+      })),
+    })),
+    errorCode: decoder.readInt16(),
+  }
+}
