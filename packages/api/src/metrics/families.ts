@@ -9,23 +9,7 @@ import {
   STATES,
   type Subscription,
 } from '@qoh/core'
-
-type Labels = Readonly<Record<string, string>>
-
-/** As prom-client's registry takes it. It formats one `sharedLabels` object only once. */
-export interface Sample {
-  readonly value: number
-  readonly metricName?: string
-  readonly labels?: Labels
-  readonly sharedLabels?: Labels
-}
-
-export interface Family {
-  readonly name: string
-  readonly help: string
-  readonly type: 'counter' | 'gauge' | 'histogram'
-  readonly values: readonly Sample[]
-}
+import { type Family, label, sample } from './exposition.ts'
 
 const HISTOGRAM_HELP: Record<HistogramName, string> = {
   dt0: 'From the fetch of a message until it leaves the partition queue.',
@@ -35,67 +19,66 @@ const HISTOGRAM_HELP: Record<HistogramName, string> = {
   commit_duration: 'From the start of a commit until the broker has answered.',
 }
 
-const BOUNDS: readonly Labels[] = [...BUCKETS.map(String), '+Inf'].map((le) => ({ le }))
+const BOUNDS = [...BUCKETS.map(String), '+Inf'].map((bound) => label('le', bound))
 
-function labelsOf({ broker, group, id }: Subscription): Labels {
-  return { broker, group: group.id, subscription: id }
+function labelsOf({ broker, group, id }: Subscription): string {
+  return [label('broker', broker), label('group', group.id), label('subscription', id)].join()
+}
+
+/** Makes families that have some lines for each of the items. */
+function familiesOver<Item>(items: readonly Item[], type: Family['type']) {
+  return (name: string, help: string, linesOf: (name: string, item: Item) => string[]): Family => ({
+    name,
+    help,
+    type,
+    *lines() {
+      for (const item of items) yield linesOf(name, item).join('')
+    },
+  })
 }
 
 export function counterFamilies({ consumers }: Control, caller: Caller): Family[] {
   const all = consumers
     .readings()
     .filter(({ subscription }) => caller.reaches(subscription))
-    .map(({ subscription, readings }) => ({ ...readings, sharedLabels: labelsOf(subscription) }))
-  const histograms = HISTOGRAMS.map((histogram): Family => {
-    const name = `qoh_${histogram}_seconds`
-    const values = all.flatMap((one) => histogramSamples(name, one.histograms[histogram], one.sharedLabels))
-    return { name, help: HISTOGRAM_HELP[histogram], type: 'histogram', values }
-  })
+    .map(({ subscription, readings }) => ({ ...readings, labels: labelsOf(subscription) }))
+  const histogram = familiesOver(all, 'histogram')
+  const counter = familiesOver(all, 'counter')
   return [
-    ...histograms,
-    {
-      name: 'qoh_messages_total',
-      help: 'Messages, by how they were settled or lost.',
-      type: 'counter',
-      values: all.flatMap(({ messages, sharedLabels }) =>
-        [...messages].flatMap(([topic, counts]) =>
-          OUTCOMES.map((outcome) => ({ value: counts[outcome], labels: { topic, outcome }, sharedLabels })),
-        ),
+    ...HISTOGRAMS.map((which) =>
+      histogram(`qoh_${which}_seconds`, HISTOGRAM_HELP[which], (name, { histograms, labels }) =>
+        histogramLines(name, labels, histograms[which]),
       ),
-    },
-    {
-      name: 'qoh_attempts_total',
-      help: 'Attempts, by their result.',
-      type: 'counter',
-      values: all.flatMap(({ attempts, sharedLabels }) =>
-        RESULTS.map((result) => ({ value: attempts[result], labels: { result }, sharedLabels })),
-      ),
-    },
-    {
-      name: 'qoh_commit_failures_total',
-      help: 'Commits that failed.',
-      type: 'counter',
-      values: all.map(({ commitFailures, sharedLabels }) => ({ value: commitFailures, sharedLabels })),
-    },
+    ),
+    counter(
+      'qoh_messages_total',
+      'Messages, by how they were settled or lost.',
+      (name, { messages, labels }) =>
+        [...messages].flatMap(([topic, counts]) => {
+          const ofTopic = label('topic', topic)
+          return OUTCOMES.map((outcome) =>
+            sample(name, `${ofTopic},outcome="${outcome}",${labels}`, counts[outcome]),
+          )
+        }),
+    ),
+    counter('qoh_attempts_total', 'Attempts, by their result.', (name, { attempts, labels }) =>
+      RESULTS.map((result) => sample(name, `result="${result}",${labels}`, attempts[result])),
+    ),
+    counter('qoh_commit_failures_total', 'Commits that failed.', (name, { commitFailures, labels }) => [
+      sample(name, labels, commitFailures),
+    ]),
   ]
 }
 
-function histogramSamples(
-  name: string,
-  { counts, sumSeconds }: HistogramReading,
-  sharedLabels: Labels,
-): Sample[] {
-  const metricName = `${name}_bucket`
+function histogramLines(name: string, labels: string, { counts, sumSeconds }: HistogramReading): string[] {
+  const bucket = `${name}_bucket`
   let count = 0
-  const buckets = BOUNDS.map((labels, index): Sample => {
+  const lines = BOUNDS.map((bound, index) => {
     count += counts[index] ?? 0
-    return { metricName, value: count, labels, sharedLabels }
+    return sample(bucket, `${bound},${labels}`, count)
   })
-  return [
-    ...buckets,
-    { metricName: `${name}_sum`, value: sumSeconds, sharedLabels },
-    { metricName: `${name}_count`, value: count, sharedLabels },
-  ]
+  lines.push(sample(`${name}_sum`, labels, sumSeconds), sample(`${name}_count`, labels, count))
+  return lines
 }
 
 interface TopicGauges {
@@ -110,39 +93,34 @@ export function statusFamilies(listed: readonly ShownWithStatus[]): Family[] {
   const all = listed.map((one) => ({
     state: one.status.state,
     topics: byTopic(one),
-    sharedLabels: labelsOf(one.subscription),
+    labels: labelsOf(one.subscription),
   }))
-  const gauge = (name: string, help: string, field: keyof TopicGauges): Family => ({
-    name,
-    help,
-    type: 'gauge',
-    values: all.flatMap(({ topics, sharedLabels }) =>
-      [...topics].flatMap(([topic, { [field]: value }]) =>
-        value === null ? [] : { value, labels: { topic }, sharedLabels },
+  const gauge = familiesOver(all, 'gauge')
+  const perTopic = (name: string, help: string, field: keyof TopicGauges): Family =>
+    gauge(name, help, (_, { topics, labels }) =>
+      [...topics].map(([topic, { [field]: value }]) =>
+        value === null ? '' : sample(name, `${label('topic', topic)},${labels}`, value),
       ),
-    ),
-  })
+    )
   return [
-    gauge('qoh_lag_messages', 'Messages that are not yet settled.', 'lag'),
-    gauge(
+    perTopic('qoh_lag_messages', 'Messages that are not yet settled.', 'lag'),
+    perTopic(
       'qoh_oldest_unsettled_seconds',
       'The age of the oldest fetched message that is not settled.',
       'oldest',
     ),
-    gauge(
+    perTopic(
       'qoh_oldest_unsettled_attempts',
       "The most attempts made for any partition's first unsettled message.",
       'attempts',
     ),
-    gauge('qoh_in_flight', 'Requests in flight.', 'inFlight'),
-    {
-      name: 'qoh_consumer_state',
-      help: "1 for the subscription's state, and 0 for the others.",
-      type: 'gauge',
-      values: all.flatMap(({ state: actual, sharedLabels }) =>
-        STATES.map((state) => ({ value: Number(state === actual), labels: { state }, sharedLabels })),
-      ),
-    },
+    perTopic('qoh_in_flight', 'Requests in flight.', 'inFlight'),
+    gauge(
+      'qoh_consumer_state',
+      "1 for the subscription's state, and 0 for the others.",
+      (name, { state, labels }) =>
+        STATES.map((one) => sample(name, `state="${one}",${labels}`, Number(one === state))),
+    ),
   ]
 }
 
@@ -166,18 +144,16 @@ export function nodeFamilies({ consumers, store, knownNodes }: Control): Family[
     name,
     help,
     type: 'gauge',
-    values: [{ value }],
+    lines: () => [sample(name, '', value)],
   })
   return [
-    {
-      name: 'qoh_cluster_nodes',
-      help: 'Live nodes, as this node sees them.',
-      type: 'gauge',
-      values: NODE_ROLES.map((role) => ({
-        value: knownNodes.filter((node) => node.role === role).length,
-        labels: { role },
-      })),
-    },
+    familiesOver(NODE_ROLES, 'gauge')(
+      'qoh_cluster_nodes',
+      'Live nodes, as this node sees them.',
+      (name, role) => [
+        sample(name, label('role', role), knownNodes.filter((node) => node.role === role).length),
+      ],
+    ),
     gauge('qoh_threads', 'Consumer threads.', consumers.threads),
     gauge('qoh_store_up', '1 while the store answers.', Number(store.reachable)),
     gauge(

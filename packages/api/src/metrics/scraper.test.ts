@@ -33,3 +33,21 @@ it('adds up the buckets that threads have counted, and escapes labels', async ()
     ]),
   )
 })
+
+it('sends every series once where the text takes many chunks', async () => {
+  const readings = {
+    histograms: each(HISTOGRAMS, { counts: [1], sumSeconds: 1 }),
+    attempts: each(RESULTS, 0),
+    commitFailures: 0,
+    messages: new Map(),
+  }
+  const ids = Array.from({ length: 50 }, (_, index) => `é\\${index}`)
+  const all = ids.map((id) => ({ subscription: { ...DOCUMENT, id }, readings }))
+  const send = await startApi({ consumers: { threads: 1, readings: () => all } })
+
+  const { body } = await send('GET', '/metrics')
+  const lines = body.split('\n').filter((line) => /^qoh_.*subscription="é\\\\\d+"\} \d$/.test(line))
+  const ofOne = HISTOGRAMS.length * (BUCKETS.length + 3) + RESULTS.length + 1
+  expect([lines.length, new Set(lines).size]).toEqual([ids.length * ofOne, ids.length * ofOne])
+  expect(body).toMatch(/\nqoh_store_unreadable_documents 0\n$/)
+})

@@ -1,5 +1,7 @@
+import { Readable } from 'node:stream'
 import type { Caller, Control } from '@qoh/control'
-import { collectDefaultMetrics, type Metric, Registry } from 'prom-client'
+import { collectDefaultMetrics, Registry } from 'prom-client'
+import { expose } from './exposition.ts'
 import { counterFamilies, nodeFamilies, statusFamilies } from './families.ts'
 
 /** At prom-client's 10 ms, sampling the event loop would be most of what an idle node does. */
@@ -7,7 +9,7 @@ const EVENT_LOOP_SAMPLE_MS = 100
 
 export interface Scrape {
   readonly contentType: string
-  readonly text: string
+  readonly text: Readable
 }
 
 /** Nothing is kept between scrapes, so a deleted subscription leaves no series behind. */
@@ -24,10 +26,10 @@ export function scraperOf(control: Control): (caller: Caller) => Promise<Scrape>
       ...counterFamilies(control, caller),
       ...(caller.reachesAll ? nodeFamilies(control) : []),
     ]
-    const registry = caller.reachesAll ? Registry.merge([ofProcess]) : new Registry()
-    // prom-client's own histogram cannot take buckets that a thread has already counted.
-    for (const family of families)
-      registry.registerMetric({ name: family.name, get: () => family } as unknown as Metric)
-    return { contentType: registry.contentType, text: await registry.metrics() }
+    const head = caller.reachesAll ? await ofProcess.metrics() : ''
+    return {
+      contentType: ofProcess.contentType,
+      text: Readable.from(expose(head, families), { objectMode: false }),
+    }
   }
 }
