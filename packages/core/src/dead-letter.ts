@@ -17,6 +17,7 @@ const FACTS = [
 type Facts = Record<(typeof FACTS)[number], string>
 
 const PREFIX = 'qoh-dead-'
+const FACT_NAMED = new Map(FACTS.map((fact) => [PREFIX + fact, fact]))
 const WHOLE = /^-?\d{1,19}$/
 
 export interface DeadLetter {
@@ -75,13 +76,14 @@ export function writeDeadLetter(
 
 /** Undefined for a message that qoh did not write as a dead letter. */
 export function readDeadLetter({ key, value, headers: all }: Content): DeadLetter | undefined {
-  const headers: Header[] = [...all]
+  const headers: Header[] = []
   const facts = {} as Facts
-  for (const fact of FACTS) {
-    const index = headers.findLastIndex(({ name }) => name === PREFIX + fact)
-    if (index < 0) return undefined
-    facts[fact] = headers.splice(index, 1)[0]?.value?.toString() ?? ''
+  for (const header of all.toReversed()) {
+    const fact = FACT_NAMED.get(header.name)
+    if (fact === undefined || facts[fact] !== undefined) headers.push(header)
+    else facts[fact] = header.value?.toString() ?? ''
   }
+  if (all.length - headers.length < FACTS.length) return undefined
   const { topic, partition, offset, timestamp, attempts, id } = facts
   if (![partition, offset, timestamp, attempts].every((text) => WHOLE.test(text))) return undefined
   if (!/^[\w-]+$/.test(id)) return undefined
@@ -95,7 +97,7 @@ export function readDeadLetter({ key, value, headers: all }: Content): DeadLette
       timestamp: Number(timestamp),
       key,
       value,
-      headers,
+      headers: headers.reverse(),
     },
     attempts: Number(attempts),
     lastAnswer: facts.answer,
