@@ -42,6 +42,7 @@ async function run(
   for (const [broker, { warnings }] of brokers)
     for (const warning of warnings) log.warn({ broker, warning }, "check the broker's configuration")
 
+  const machine = hostname()
   let { port } = server
   const store = await storeFor(persistence)
   const hosts = hostsOf(brokers)
@@ -62,7 +63,7 @@ async function run(
     consumers: supervisor,
     checkMethod: (method) => checkMethod(method, rules()),
     log,
-    node: () => `${hostname()}:${port}`,
+    node: () => `${machine}:${port}`,
     role,
     version,
     importFrom: persistence.kind === 'file' ? persistence.directory : undefined,

@@ -62,5 +62,5 @@ export type Event =
       readonly shared?: boolean
     }
 
-/** What crosses the port: the number of a consumer in its thread, and a word for it or from it. */
+/** What crosses the port, in arrays: the number of a consumer in its thread, and a word for it or from it. */
 export type Addressed<T> = readonly [consumer: number, T]

@@ -5,6 +5,7 @@ import {
   HISTOGRAMS,
   type Histogram,
   type HistogramName,
+  type HistogramReading,
   type Meters,
   OUTCOMES,
   type Outcome,
@@ -34,7 +35,11 @@ export function createMeterCells(): MeterCells {
 }
 
 function record<Name extends string, T>(names: readonly Name[], make: (index: number) => T): Record<Name, T> {
-  return Object.fromEntries(names.map((name, index) => [name, make(index)])) as Record<Name, T>
+  const made = {} as Record<Name, T>
+  names.forEach((name, index) => {
+    made[name] = make(index)
+  })
+  return made
 }
 
 function histogramCells(consumer: Float64Array, index: number): Float64Array {
@@ -95,6 +100,13 @@ export function writeMeters(
   }
 }
 
+function readHistogram(consumer: Float64Array, index: number): HistogramReading {
+  const from = index * HISTOGRAM_CELLS
+  const counts: number[] = []
+  for (let bucket = 0; bucket < BOUNDS_MS.length; bucket++) counts.push(consumer[from + bucket] as number)
+  return { counts, sumSeconds: (consumer[from + BOUNDS_MS.length] as number) / 1000 }
+}
+
 export function readMeters(all: Iterable<MeterCells>): Readings {
   const total = new Float64Array(COMMIT_FAILURES_AT + 1)
   const messages = new Map<string, Record<Outcome, number>>()
@@ -109,22 +121,21 @@ export function readMeters(all: Iterable<MeterCells>): Readings {
     }
   }
   return {
-    histograms: record(HISTOGRAMS, (index) => {
-      const counts = Array.from(histogramCells(total, index))
-      return { sumSeconds: (counts.pop() as number) / 1000, counts }
-    }),
+    histograms: record(HISTOGRAMS, (index) => readHistogram(total, index)),
     attempts: record(RESULTS, (index) => total[ATTEMPTS_AT + index] as number),
     commitFailures: total[COMMIT_FAILURES_AT] as number,
     messages,
   }
 }
 
-export function readTraffic(cells: MeterCells): ConsumerTraffic {
-  const { histograms, attempts } = readMeters([cells])
-  const topics = [...cells.topics.values()]
+export function readTraffic({ consumer, topics }: MeterCells): ConsumerTraffic {
+  const ofTopics = [...topics.values()]
   return {
-    messages: record(OUTCOMES, (index) => topics.reduce((sum, topic) => sum + (topic[index] as number), 0)),
-    failedAttempts: RESULTS.reduce((sum, result) => (result === '2xx' ? sum : sum + attempts[result]), 0),
-    dt: histograms.dt,
+    messages: record(OUTCOMES, (index) => ofTopics.reduce((sum, cells) => sum + (cells[index] as number), 0)),
+    failedAttempts: RESULTS.reduce(
+      (sum, result, index) => (result === '2xx' ? sum : sum + (consumer[ATTEMPTS_AT + index] as number)),
+      0,
+    ),
+    dt: readHistogram(consumer, HISTOGRAMS.indexOf('dt')),
   }
 }

@@ -2,14 +2,16 @@
 import { once } from 'node:events'
 import { Consumer } from './consumer.ts'
 import { createLog } from './log.ts'
+import { Outbox } from './outbox.ts'
 import type { Addressed, Command, Event, ThreadTask } from './protocol.ts'
 import { Signal } from './signal.ts'
 
 export default async function hostConsumers({ port, logLevel }: ThreadTask): Promise<void> {
   const threadLog = createLog(logLevel)
   const consumers = new Map<number, Consumer>()
+  const outbox = new Outbox<Addressed<Event>>(port)
 
-  port.on('message', ([number, command]: Addressed<Command>) => {
+  const obey = ([number, command]: Addressed<Command>): void => {
     if (command.kind !== 'start') {
       void consumers.get(number)?.handle(command)
       return
@@ -20,7 +22,7 @@ export default async function hostConsumers({ port, logLevel }: ThreadTask): Pro
       subscription: subscription.id,
       ...(redrive ? { redrive: true } : { instance }),
     })
-    const emit = (event: Event): void => port.postMessage([number, event] satisfies Addressed<Event>)
+    const emit = (event: Event): void => outbox.post([number, event])
     const end = (failure: string | undefined): void => {
       consumers.delete(number)
       command.line?.close()
@@ -35,6 +37,7 @@ export default async function hostConsumers({ port, logLevel }: ThreadTask): Pro
         end(error.message)
       },
     )
-  })
+  }
+  port.on('message', (commands: Addressed<Command>[]) => commands.forEach(obey))
   await once(port, 'close')
 }

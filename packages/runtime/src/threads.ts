@@ -3,6 +3,7 @@ import { MessageChannel, type MessagePort } from 'node:worker_threads'
 import type { BrokerHost, Log } from '@qoh/core'
 import { Piscina } from 'piscina'
 import type { LogLevel } from './log.ts'
+import { Outbox } from './outbox.ts'
 import type { Addressed, Command, ConsumerSpec, Event, ThreadTask } from './protocol.ts'
 import { type Cell, Quarantine, type Tenant } from './quarantine.ts'
 
@@ -39,6 +40,7 @@ interface Thread {
   /** Set where it is kept for suspects. */
   cell: Cell | undefined
   readonly port: MessagePort
+  readonly outbox: Outbox<Addressed<Command>>
   readonly listeners: Map<number, { readonly occupant: Occupant; hear(event: Event): void }>
   readonly abort: AbortController
   linger: NodeJS.Timeout | undefined
@@ -69,7 +71,7 @@ export class Threads {
 
   seat(occupant: Occupant, hear: (event: Event) => void): Seat {
     const thread = this.#threadFor(this.#quarantine.cellOf(occupant))
-    const { port, listeners, abort, linger } = thread
+    const { outbox, listeners, abort, linger } = thread
     const number = ++this.#seats
     clearTimeout(linger)
     listeners.set(number, { occupant, hear })
@@ -77,10 +79,7 @@ export class Threads {
       send: (command) => {
         const line =
           command.kind === 'start' ? this.#options.hosts?.get(command.spec.broker.name)?.line() : undefined
-        port.postMessage(
-          [number, { ...command, ...(line && { line }) }] satisfies Addressed<Command>,
-          line && [line],
-        )
+        outbox.post([number, { ...command, ...(line && { line }) }], line)
       },
       kill: (reason) => abort.abort(reason),
     }
@@ -109,17 +108,14 @@ export class Threads {
     const thread: Thread = {
       cell,
       port,
+      outbox: new Outbox(port),
       listeners: new Map(),
       abort: new AbortController(),
       linger: undefined,
     }
     this.#threads.add(thread)
-    port.on('message', ([number, event]: Addressed<Event>) => {
-      const listener = thread.listeners.get(number)
-      if (event.kind === 'ended' && thread.listeners.delete(number) && thread.listeners.size === 0) {
-        thread.linger = setTimeout(() => this.#retire(thread), LINGER_MS)
-      }
-      listener?.hear(event)
+    port.on('message', (events: Addressed<Event>[]) => {
+      for (const event of events) this.#heard(thread, event)
     })
 
     const { signal } = thread.abort
@@ -136,6 +132,14 @@ export class Threads {
         for (const { hear } of listeners) hear({ kind: 'ended', failure, shared: listeners.length > 1 })
       })
     return thread
+  }
+
+  #heard(thread: Thread, [number, event]: Addressed<Event>): void {
+    const listener = thread.listeners.get(number)
+    if (event.kind === 'ended' && thread.listeners.delete(number) && thread.listeners.size === 0) {
+      thread.linger = setTimeout(() => this.#retire(thread), LINGER_MS)
+    }
+    listener?.hear(event)
   }
 
   #suspect(occupants: readonly Occupant[]): void {

@@ -53,9 +53,13 @@ async function throughApi({ bootstrap }: Bench): Promise<Figures> {
 
 async function bare(): Promise<Figures> {
   let printed = ''
-  const child = startYardstick('bare-wake-up', { requests: WARM_UP + TIMED, pauseMs: PAUSE_MS }, (line) => {
-    printed = line
-  })
+  const child = await startYardstick(
+    'bare-wake-up',
+    { requests: WARM_UP + TIMED, pauseMs: PAUSE_MS },
+    (line) => {
+      printed = line
+    },
+  )
   await until(() => printed, { everyMs: 500, what: child.output })
   await child.end('SIGKILL')
   return figuresOf(JSON.parse(printed))

@@ -1,20 +1,23 @@
 import { BUCKETS, type ConsumerStatus, OUTCOMES } from '@qoh/core'
 import type { Traffic } from './report.ts'
 
+const BOUNDS = [...BUCKETS.map(String), '+Inf']
+
 export function trafficOf(consumers: readonly ConsumerStatus[]): Traffic {
-  const all = consumers.flatMap(({ traffic }) => traffic ?? [])
-  const sum = (count: (one: (typeof all)[number]) => number): number =>
-    all.reduce((total, one) => total + count(one), 0)
-  const buckets = [...BUCKETS, '+Inf'].map((bound, index) => [bound, sum(({ dt }) => dt.counts[index] ?? 0)])
-  return {
-    consumers: all.length,
-    messages: Object.fromEntries(
-      OUTCOMES.map((outcome) => [outcome, sum(({ messages }) => messages[outcome])]),
-    ) as Traffic['messages'],
-    failedAttempts: sum(({ failedAttempts }) => failedAttempts),
-    dt: {
-      sumSeconds: sum(({ dt }) => dt.sumSeconds),
-      buckets: Object.fromEntries(buckets.filter(([, count]) => count !== 0)),
-    },
+  const messages = {} as Traffic['messages']
+  for (const outcome of OUTCOMES) messages[outcome] = 0
+  const total: Traffic = { consumers: 0, messages, failedAttempts: 0, dt: { sumSeconds: 0, buckets: {} } }
+  const { dt } = total
+  for (const { traffic } of consumers) {
+    if (!traffic) continue
+    total.consumers++
+    for (const outcome of OUTCOMES) messages[outcome] += traffic.messages[outcome]
+    total.failedAttempts += traffic.failedAttempts
+    dt.sumSeconds += traffic.dt.sumSeconds
+    BOUNDS.forEach((bound, index) => {
+      const count = traffic.dt.counts[index]
+      if (count) dt.buckets[bound] = (dt.buckets[bound] ?? 0) + count
+    })
   }
+  return total
 }
