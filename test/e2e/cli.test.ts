@@ -3,7 +3,17 @@ import { once } from 'node:events'
 import { cpSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { freePort, scratchFolder, startEndpoint, startQoh, until } from '../support/in-test.ts'
+import { launch } from '../support/child.ts'
+import {
+  freePort,
+  gate,
+  program,
+  run,
+  scratchFolder,
+  startEndpoint,
+  startQoh,
+  until,
+} from '../support/in-test.ts'
 import { ROOT } from '../support/paths.ts'
 import { QOH_BIN } from '../support/qoh.ts'
 
@@ -163,4 +173,30 @@ test('listen prints what it gets as text', async () => {
   const [url] = await until(() => /http:\/\/[\d.:]+/.exec(seen.err))
   expect((await fetch(`${url}/hook`, { method: 'POST', body: 'a\r\n\x07' })).status).toBe(202)
   await until(() => seen.out === 'POST /hook a\\r\\n\\u0007\n')
+})
+
+test('on a terminal, long work shows one progress bar, which goes when it is done', async () => {
+  const { node, endpoint, folder, ok } = await scene()
+  endpoint.handler = () => 422
+  await ok(
+    `subscribe -t t -u ${endpoint.url} --dead-letter-topic dead --set subscriptionMethod.giveUpOn=[422]`,
+  )
+  await ok('publish t', { input: 'a\nb\n' })
+  await ok('status t --until-drained --interval 0.1')
+  const held = gate()
+  endpoint.handler = ({ body }) => (`${body}` === 'a' ? 204 : held.opened)
+
+  const own = ['-S', join(folder, 'tmux'), '-f', '/dev/null']
+  const server = launch(program('tmux'), [...own, '-D'])
+  onTestFinished(async () => void (await server.end('SIGTERM')))
+  // With -N, a client never starts a server of its own, which nothing would end.
+  const tmux = (...args) => run(program('tmux'), [...own, '-N', ...args])
+  const command = `'${process.execPath}' '${QOH_BIN}' redrive t --url ${node.url}; read -r _`
+  await server.ready(() => tmux('new-session', '-d', '-x', '100', command).then(() => true), 30_000)
+  const shows = (pattern) =>
+    expect.poll(async () => (await tmux('capture-pane', '-p')).trim(), { timeout: 30_000 }).toMatch(pattern)
+
+  await shows(/^\[#{10}\.{10}\] 1 of 2 dead letters.*$/)
+  held.open()
+  await shows(/^Redrove 2 dead letters.*$/)
 })

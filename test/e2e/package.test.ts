@@ -1,31 +1,13 @@
-import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { beforeAll, expect, inject, onTestFinished, test } from 'vitest'
+import { expect, inject, onTestFinished, test } from 'vitest'
+import { pageAt } from '../docs/pages.ts'
 import { launch } from '../support/child.ts'
+import { clone, repository } from '../support/clone.ts'
 import { createTopic, freePort, run, scratchFolder, startEndpoint, until } from '../support/in-test.ts'
-import { ROOT } from '../support/paths.ts'
 
 const SLOW = { timeoutMs: 170_000 }
-const git = (cwd, ...args) => run('git', args, { cwd })
 const npm = (cwd, ...args) => run('npm', [...args, '--prefer-offline', '--no-audit'], { cwd, ...SLOW })
-
-/** The working tree as a repository, so that what is not yet committed is tested too. */
-const repository = scratchFolder('repository')
-beforeAll(async () => {
-  const files = (await git(ROOT, 'ls-files', '-z', '--cached', '--others', '--exclude-standard')).split('\0')
-  for (const file of files.filter((it) => it && existsSync(join(ROOT, it))))
-    cpSync(join(ROOT, file), join(repository, file))
-  await git(repository, 'init')
-  await git(repository, 'add', '--all')
-  const settings = ['user.name=test', 'user.email=test@localhost', 'commit.gpgsign=false']
-  await git(repository, ...settings.flatMap((it) => ['-c', it]), 'commit', '-m', 'The working tree')
-})
-
-async function clone() {
-  const folder = scratchFolder('clone')
-  await git(folder, 'clone', repository, '.')
-  return folder
-}
 
 async function installed(what) {
   const folder = scratchFolder('user')
@@ -35,8 +17,7 @@ async function installed(what) {
 }
 
 /** On the embedded broker, which needs no config, and on Kafka. */
-async function expectDeliveries(folder, node = process.execPath) {
-  const bin = join(folder, 'node_modules/.bin/qoh')
+async function expectDeliveries(bin, node = process.execPath) {
   const topic = await createTopic(inject('kafka'))
   const kafka = { name: 'k', origin: 'kafka', config: { 'bootstrap.servers': inject('kafka') } }
   for (const config of [undefined, { app: { brokers: [kafka] } }]) {
@@ -56,21 +37,24 @@ async function expectDeliveries(folder, node = process.execPath) {
   }
 }
 
-test('the tarball of a fresh clone delivers, on this Node and on Node 24', async () => {
-  const source = await clone()
-  const folder = await installed(join(source, (await npm(source, 'pack')).trim().split('\n').at(-1)))
-  await expectDeliveries(folder)
-  const licences = readFileSync(join(folder, 'node_modules/qoh/dist/THIRD-PARTY-LICENSES.txt'), 'utf8')
+test('the tarball of a fresh clone installs globally and delivers, on this Node and on Node 24', async () => {
+  const [, pack, install] = /`(npm pack)` in a clone, then `(.*?)`/.exec(pageAt('docs/cli.md').text)
+  const prefix = scratchFolder('prefix')
+  const flags = `--prefix '${prefix}' --prefer-offline --no-audit`
+  await run('sh', ['-c', `${pack} && ${install} ${flags}`], { cwd: await clone(), ...SLOW })
+  const bin = join(prefix, 'bin/qoh')
+  await expectDeliveries(bin)
+  const licences = readFileSync(join(prefix, 'lib/node_modules/qoh/dist/THIRD-PARTY-LICENSES.txt'), 'utf8')
   for (const name of ['kafkajs', 'undici', 'fastify', 'react']) expect(licences).toContain(`\n${name} `)
 
   const binary = `node-${process.platform === 'darwin' && process.arch === 'arm64' ? 'bin-' : ''}${process.platform}-${process.arch}`
   const node24 = join(await installed(`${binary}@24`), 'node_modules', binary, 'bin/node')
   expect(await run(node24, ['--version'])).toMatch(/^v24\./)
-  await expectDeliveries(folder, node24)
+  await expectDeliveries(bin, node24)
 }, 360_000)
 
 test('an install from a git URL delivers', async () => {
-  await expectDeliveries(await installed(`git+file://${repository}`))
+  await expectDeliveries(join(await installed(`git+file://${await repository()}`), 'node_modules/.bin/qoh'))
 }, 360_000)
 
 test('npm start shows deliveries from a fresh clone, runs twice, and Ctrl-C leaves no process', async () => {

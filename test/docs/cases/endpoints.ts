@@ -1,0 +1,76 @@
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { run, startEndpoint } from '../../support/in-test.ts'
+import { ROOT } from '../../support/paths.ts'
+import { shapeOf } from '../shape.ts'
+import { scene } from '../terminal.ts'
+
+export const ENDPOINTS = {
+  async 'docs/endpoints.md#example-a-chat-webhook'(next) {
+    const { terminal, endpoint, publish } = await scene()
+    terminal.save('chat.yml', next('yaml'))
+    await publish([{ headers: { tag: 'paid' }, value: {} }])
+    await terminal.run(next('sh'))
+    const [{ url, headers, body }] = await endpoint.received(1)
+    expect([url, headers['content-type'], `${body}`]).toEqual([
+      '/hooks/orders',
+      'application/json',
+      next('json'),
+    ])
+  },
+
+  async 'docs/endpoints.md#methods'(next) {
+    const { endpoint, subscribe, publish } = await scene()
+    await subscribe({ method: 'GET', uri: `${endpoint.url}/hook?source=shop` })
+    await publish([{ text: 'a&b c' }])
+    const [{ method, url }] = await endpoint.received(1)
+    expect(`${method} ${url}`).toBe(next(''))
+  },
+
+  async 'docs/endpoints.md#batches'(next) {
+    const { endpoint, subscribe, publish } = await scene()
+    const [example, answer] = [JSON.parse(next('json')), next('json')]
+    const batches = () => endpoint.bodies().map((body) => JSON.parse(body))
+    endpoint.handler = (_request, response) => {
+      const ids = batches()[0].map(({ id }) => id)
+      if (endpoint.requests.length === 1) response.end(answer.replaceAll('<id>', () => ids.pop()))
+    }
+    await subscribe({ batch: { maxMessages: 3, maxWaitMs: 1000 } }, { config: { concurrencyFactor: 2 } })
+    const [{ key, headers, value }] = example
+    await publish([{ key, headers, value }, { value: 2 }, { value: 3 }])
+    await endpoint.received(2)
+    const [first, second] = batches()
+    expect(shapeOf(first)).toEqual(shapeOf(example))
+    expect(second.map((item) => item.value)).toEqual([2, 3])
+  },
+
+  async 'docs/endpoints.md#signatures'(next) {
+    const { terminal, endpoint, subscribe, publish } = await scene()
+    const secret = (await terminal.run(next('sh'))).trim()
+    await subscribe({ signingSecrets: [secret] })
+    await publish([{ text: 'not JSON' }])
+    const [{ body, headers }] = await endpoint.received(1)
+    const code = next('js')
+    const verify = (rawBody) => {
+      const given = `const { secret, rawBody, request } = ${JSON.stringify({ secret, rawBody, request: { headers } })}`
+      return run(process.execPath, ['--input-type=module'], {
+        input: `${given}\n${code}`,
+        cwd: join(ROOT, 'test'),
+      })
+    }
+    await verify(`${body}`)
+    await expect(verify('forged')).rejects.toThrow('No matching signature')
+  },
+
+  async 'docs/connections.md#oauth2'(next) {
+    const { endpoint, subscribe, publish } = await scene()
+    const tokens = await startEndpoint((_request, response) =>
+      response.end('{"access_token": "granted", "token_type": "Bearer"}'),
+    )
+    const { oauth2 } = JSON.parse(next('json'))
+    await subscribe({ oauth2: { ...oauth2, tokenUrl: tokens.url } })
+    await publish([{ value: 1 }])
+    expect((await endpoint.received(1))[0].headers.authorization).toBe('Bearer granted')
+    expect(tokens.bodies()).toEqual([`grant_type=client_credentials&scope=${oauth2.scope}`])
+  },
+}
