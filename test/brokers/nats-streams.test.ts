@@ -83,6 +83,21 @@ describe.concurrent('on NATS', () => {
     })
   })
 
+  test('a publish that a stream with interest retention would discard is refused', async (context) => {
+    const { node, endpoint, topic, subscribe } = await scene(context, { retention: 'interest' })
+    const publish = (rest) => node.api('POST', `/broker/publish/${BROKER}/${topic}.${rest}`, rest)
+    const refused = { status: 404, body: { details: expect.stringContaining('subscribe first') } }
+    expect(await publish('eu.paid')).toMatchObject(refused)
+    const group = { id: uniqueName('group'), messageModel: 'BROADCASTING' }
+    const document = await subscribe('', { group, topics: [{ name: `${topic}.*.paid` }] })
+    expect(await publish('eu.new')).toMatchObject(refused)
+    expect((await publish('eu.paid')).status).toBe(200)
+    await endpoint.received(1)
+    await call(node, 'DELETE', pathOf(document))
+    await until(async () => (await consumersOf(topic)).length === 0)
+    expect(await publish('eu.paid')).toMatchObject(refused)
+  })
+
   test('a seek on a stream with interest retention keeps what was not delivered', async (context) => {
     const { node, endpoint, topic, subscribe, publish } = await scene(context, { retention: 'interest' })
     const document = await subscribe('')

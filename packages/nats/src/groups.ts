@@ -34,7 +34,7 @@ function prefixOf(group: string, topic?: string): string {
 }
 
 /** The client can only list consumers in full, and a cluster leaves out of that list those that are slow to answer. */
-async function consumerNames({ nats, api }: Link, stream: string): Promise<string[]> {
+export async function consumerNames({ nats, api }: Link, stream: string): Promise<string[]> {
   const names: string[] = []
   for (;;) {
     const ask = JSON.stringify({ offset: names.length })

@@ -9,8 +9,9 @@ import {
   type Series,
   Unwritable,
 } from '@qoh/core'
+import { Destination } from './destination.ts'
 import { writeHeaders } from './headers.ts'
-import { codeOf, collect, LazyLink, type Link } from './link.ts'
+import { codeOf, LazyLink, type Link } from './link.ts'
 import type { Settings } from './settings.ts'
 import { streamsOf, whyNoDeadLetters } from './streams.ts'
 import { hasWildcard, safeName } from './subjects.ts'
@@ -23,8 +24,7 @@ const MOST_KNOWN_SUBJECTS = 10_000
 export class NatsPublisher implements Publisher {
   readonly #settings: Settings
   readonly #link: LazyLink
-  /** Messages wait on their subject's one promise, and so go out in the order given. */
-  readonly #captured = new Map<string, Promise<void>>()
+  readonly #destinations = new Map<string, Destination>()
   readonly #lastOf = new WeakMap<Series, Promise<unknown>>()
 
   constructor(settings: Settings) {
@@ -73,27 +73,24 @@ export class NatsPublisher implements Publisher {
     if (hasWildcard(topic)) throw new Unwritable('invalid', `cannot publish to ${topic}, which is a wildcard`)
     const partition = choosePartition(topic, message, 1, 0)
     const headers = writeHeaders(message)
+    const destination = this.#destinationOf(topic)
     try {
-      await this.#capture(link, topic)
+      await destination.check(link)
       const { seq } = await link.client.publish(topic, message.value ?? undefined, headers && { headers })
       return { topic, partition, offset: BigInt(seq) }
     } catch (error) {
-      this.#captured.delete(topic)
+      destination.doubt()
       throw explain(link, topic, error)
     }
   }
 
-  /** Without a stream, a plain subscriber would get the message, and could answer in the stream's place. */
-  #capture({ manager }: Link, topic: string): Promise<void> {
-    const known = this.#captured.get(topic)
+  #destinationOf(topic: string): Destination {
+    const known = this.#destinations.get(topic)
     if (known) return known
-    if (this.#captured.size >= MOST_KNOWN_SUBJECTS) this.#captured.clear()
-    const asked = collect(manager.streams.names(topic)).then((names) => {
-      if (names.length === 0)
-        throw new Unwritable('missing', `topic ${topic} does not exist: no stream captures that subject`)
-    })
-    this.#captured.set(topic, asked)
-    return asked
+    if (this.#destinations.size >= MOST_KNOWN_SUBJECTS) this.#destinations.clear()
+    const destination = new Destination(topic)
+    this.#destinations.set(topic, destination)
+    return destination
   }
 }
 
