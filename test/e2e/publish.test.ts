@@ -173,13 +173,19 @@ test('the load balancer keeps each producer on one node, and spreads the produce
 
 test('large bodies that are still arriving count against a budget, until their clients go', async () => {
   const { topic, node, one } = await publishing()
-  const head = `POST /broker/publish/Kafka/${topic} HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${2 ** 24}\r\n\r\n`
+  const head = `POST /broker/publish/Kafka/${topic} HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${2 ** 24 - 2 ** 15}\r\n\r\n`
   const uploads = Array.from({ length: 16 }, () =>
     connect(new URL(node.url).port, '127.0.0.1').on('error', () => {}),
   )
   for (const socket of uploads) socket.write(head)
-  const large = async () => (await one('a'.repeat(100_000))).status
+  // They leave room for 512 KiB.
+  const large = async () => (await one('a'.repeat(2 ** 19 + 1))).status
   await until(async () => (await large()) === 429)
+  const inChunks = async (bytes) => {
+    const request = { method: 'POST', body: new Blob(['a'.repeat(bytes)]).stream(), duplex: 'half' }
+    return (await fetch(`${node.url}/broker/publish/Kafka/${topic}`, request)).status
+  }
+  expect([await inChunks(2 ** 19 + 1), await inChunks(2 ** 18)]).toEqual([429, 200])
   expect((await one('small')).status).toBe(200)
   for (const socket of uploads) socket.destroy()
   await until(async () => (await large()) === 200)

@@ -4,6 +4,7 @@ import { Unavailable } from '@qoh/control'
 import type { Log } from '@qoh/core'
 import type { FastifyError, FastifyReply, FastifyRequest, HTTPMethods } from 'fastify'
 import { type Failure, failure, STATUS_OF, sendFailure } from './envelope.ts'
+import { TooManyUploads } from './uploads.ts'
 
 export const BODY_LIMIT = 2 ** 20
 
@@ -18,6 +19,7 @@ export function answerError(log: Log, error: FastifyError, reply: FastifyReply):
 
 function knownFailure(error: FastifyError, request: FastifyRequest): Failure | undefined {
   if (error instanceof Unavailable) return failure('UNAVAILABLE', error.message)
+  if (error instanceof TooManyUploads) return failure('TOO_MANY_REQUESTS', error.message)
   if (error.code === 'FST_ERR_BAD_URL')
     return failure('ARGUMENT_NOT_VALID', 'the path is not percent-encoded UTF-8')
   if (error.code === 'FST_ERR_MAX_PARAM_LENGTH') return failure('NOT_FOUND', 'no id is that long')
