@@ -30,6 +30,7 @@ const NEVER: readonly Refusal[] = [
       '192.0.0.192', // Oracle
       'fd00:c1::a9fe:a9fe',
       'metadata.tencentyun.com', // Tencent
+      'metadata.platformequinix.com', // Equinix
       'fd00:42::42', // Scaleway
       'fd00:a9fe:a9fe::1', // Akamai
     ]),
