@@ -1,6 +1,7 @@
 import { Redis } from 'ioredis'
 import { expect, onTestFinished, test } from 'vitest'
 import { driver } from '../../packages/redis-streams/src/index.ts'
+import { blocksIn } from '../docs/pages.ts'
 import { caughtUp, numbers, statusReaches } from '../e2e/calls.ts'
 import { createAuthority } from '../support/certificates.ts'
 import { freePort, gate, startRedis, until } from '../support/in-test.ts'
@@ -8,9 +9,7 @@ import { BROKER, startBrokerScene, startNodeOn } from './broker-scene.ts'
 import { closedWithTest, outgoing, parsed } from './harness.ts'
 
 const PASSWORD = 'pass/word'
-/** As docs/brokers/redis.md gives them. */
-const RIGHTS =
-  '~topic-* ~qoh:marks:* +@stream +type +scan +select +multi +exec +eval +evalsha +hget +hset +hkeys +del'
+const RIGHTS = `~topic-* ${blocksIn('docs/brokers/redis.md#redis-streams').at(-1).text}`
 
 async function sceneOn(context, config) {
   const node = await startNodeOn('redis', config)

@@ -36,7 +36,7 @@ test.each(SECTIONS.map((section) => [section]))('%s', { timeout: 360_000 }, asyn
   if (CASES[section]) await CASES[section](next)
   else if (DIAGRAMS.includes(section)) next('')
   else if (NOT_RUN[section]) {
-    next('sh')
+    left.pop()
     expect(read(NOT_RUN[section].file)).toContain(NOT_RUN[section].test)
   } else if (TOO_LONG.includes(section.split('#')[0]))
     while (left[0]?.language === 'sh') for (const line of commandsIn(next('sh'))) await expectKnownWords(line)

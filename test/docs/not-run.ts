@@ -1,12 +1,17 @@
 // What is not run as it stands. Besides these, two cases in `cases/operations.ts` check `docker compose` and
 // `kubectl` commands against the files that they would read.
 
-/** Sections whose one block of commands no test runs: why, and the test that stands in for it. */
+/** Sections whose last block is not run here: why, and words that find the test that stands in for it. */
 export const NOT_RUN = {
   'docs/deployment.md#the-image': {
     why: 'it needs a Docker engine',
     file: 'test/e2e/deploy-containers.test.ts',
     test: 'the image exits and says how to fix it',
+  },
+  'docs/brokers/redis.md#redis-streams': {
+    why: "the broker's own test takes these rights from the page",
+    file: 'test/brokers/redis-servers.test.ts',
+    test: "blocksIn('docs/brokers/redis.md#redis-streams').at(-1)",
   },
   'docs/kafka.md#acls': {
     why: "it needs Kafka's scripts and an admin's credentials",

@@ -78,16 +78,18 @@ export async function scene(options = {}) {
   return { node, endpoint, terminal, subscribe, publish }
 }
 
-/** Offsets 0 to 1240, of which the endpoint refuses 1200 for as long as its handler stays. */
-export async function stuckScene(method = {}) {
+/** It reads offsets 1200 to 1240, and the endpoint refuses the first for as long as its handler stays. */
+export async function stuckScene() {
   const made = await scene()
   const { node, endpoint, subscribe, publish } = made
   endpoint.handler = ({ body }) => (`${body}` === '1200' ? 500 : 204)
-  const document = await subscribe({ delayOnErrorMs: 50, ...method }, { config: { maxUncommitted: 1000 } })
-  await publish(Array.from({ length: 1241 }, (_, value) => ({ value })))
+  const items = Array.from({ length: 1241 }, (_, value) => ({ value }))
+  await publish(items.slice(0, 1200))
+  const document = await subscribe({ delayOnErrorMs: 50 })
+  await publish(items.slice(1200))
   await until(async () => {
-    const [partition] = (await node.status(document)).partitions
-    return partition.committed === '1200' && partition.oldest.attempts > 1
+    const { state, lag } = await node.status(document)
+    return state === 'stalled' && lag === 41
   })
   return { ...made, document }
 }

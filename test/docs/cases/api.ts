@@ -18,6 +18,8 @@ export const API = {
     const example = JSON.parse(next('json'))
     const { traffic, ...status } = await node.status(document)
     expect(shapeOf(status)).toEqual(shapeOf(example))
+    expect(status.state).toBe(example.state)
+    expect(status.reason).toMatch(new RegExp(example.reason.replace(/\d+ attempts/, '\\d+ attempts?')))
     const [{ inFlight, oldest, ...partition }] = example.partitions
     expect(status.partitions).toMatchObject([{ ...partition, oldest: { lastAnswer: oldest.lastAnswer } }])
   },

@@ -7,9 +7,8 @@ import { scene } from '../terminal.ts'
 
 export const ENDPOINTS = {
   async 'docs/endpoints.md#example-a-chat-webhook'(next) {
-    const { terminal, endpoint, publish } = await scene()
+    const { terminal, endpoint } = await scene()
     terminal.save('chat.yml', next('yaml'))
-    await publish([{ headers: { tag: 'paid' }, value: {} }])
     await terminal.run(next('sh'))
     const [{ url, headers, body }] = await endpoint.received(1)
     expect([url, headers['content-type'], `${body}`]).toEqual([

@@ -17,8 +17,11 @@ import { CACHE, ROOT } from '../../support/paths.ts'
 import { commandsIn } from '../pages.ts'
 import { openTerminal, scene } from '../terminal.ts'
 
-const startEach = (terminal, block, env = {}) =>
-  Promise.all(commandsIn(block).map((command) => terminal.start(command, undefined, env)))
+async function startEach(terminal, block, env = {}) {
+  const started = []
+  for (const command of commandsIn(block)) started.push(await terminal.start(command, undefined, env))
+  return started
+}
 
 /** What 0.1.3 left behind: its two files, and a group that has delivered the first of two messages. */
 async function oldSetUp() {

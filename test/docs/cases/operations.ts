@@ -79,7 +79,7 @@ export const OPERATIONS = {
     const before = attemptsAt(endpoint, '1200')
     await terminal.run(next('sh'))
     await until(() => attemptsAt(endpoint, '1240') === 2)
-    expect([attemptsAt(endpoint, '1199'), attemptsAt(endpoint, '1200')]).toEqual([1, before + 1])
+    expect([attemptsAt(endpoint, '1199'), attemptsAt(endpoint, '1200')]).toEqual([0, before + 1])
   },
 
   async 'docs/deployment.md#the-load-balancer'(next) {
