@@ -197,6 +197,31 @@ describe('groups', () => {
     await until(async () => (await publishOne(topic)).status === 404, { everyMs: 100 })
   })
 
+  test('the dead letters of one message have ids of their own, and a redrive has the first key', async (context) => {
+    const { node, endpoint, topic, subscribe } = await scene(context)
+    const sentTo = (path) =>
+      endpoint.requests.filter(({ url }) => url === `/${path}`).map(({ headers }) => headers)
+    const deadLetterTopic = (await scene(context)).topic
+    await subscribe('reader', { topic: deadLetterTopic })
+    endpoint.handler = ({ url, headers }) => (url === '/reader' || headers['qoh-redrive'] ? 204 : 400)
+    const method = { giveUpOn: [400], deadLetterTopic }
+    const [one] = [await subscribe('one', { method }), await subscribe('other', { method })]
+    await send(topic, '', 'a', { messageId: 'payment-1' })
+    await until(() => sentTo('reader').length === 2)
+    const [first, second] = sentTo('reader')
+    expect(first['idempotency-key']).not.toBe(second['idempotency-key'])
+    expect(first['qoh-header-message-id']).toBe('payment-1')
+
+    await until(async () => (await call(node, 'GET', pathOf(one, '/dead-letters'))).length === 1)
+    await act(node, one, 'redrive', {})
+    await until(() => sentTo('one').length === 2)
+    const [tried, redriven] = sentTo('one')
+    expect(redriven).toMatchObject({
+      'idempotency-key': tried['idempotency-key'],
+      'qoh-header-message-id': 'payment-1',
+    })
+  })
+
   test('lag counts what every member holds', async (context) => {
     const { endpoint, subscribe, publish } = await scene(context)
     const held = gate()

@@ -2,7 +2,7 @@
 // so what is not plain text also goes into one header of qoh's own.
 import { isUtf8 } from 'node:buffer'
 import { randomUUID } from 'node:crypto'
-import { type Content, type Header, type Message, Unwritable } from '@qoh/core'
+import { type Content, type Header, type Message, readDeadLetter, Unwritable } from '@qoh/core'
 import type { Message as Delivery, Options } from 'amqplib'
 import { type Address, SHORT_BYTES } from './names.ts'
 
@@ -47,7 +47,8 @@ export interface Packed {
 const shortText = (bytes: Buffer | null): string | undefined =>
   bytes && bytes.length > 0 && bytes.length <= SHORT_BYTES && isUtf8(bytes) ? bytes.toString() : undefined
 
-export function pack(address: Address, { key, value, headers }: Content): Packed {
+export function pack(address: Address, content: Content): Packed {
+  const { key, value, headers } = content
   const now = Date.now()
   const table: Record<string, string | number | boolean> = { [TIME]: now }
   const options = {
@@ -65,7 +66,9 @@ export function pack(address: Address, { key, value, headers }: Content): Packed
     seen.add(name)
     const property = PROPERTY_OF.get(name.toLowerCase())
     const short = property && shortText(value)
-    if (short) {
+    // One message can give several dead letters, which whoever reads their topic must not take for repeats.
+    if (property === 'messageId' && readDeadLetter(content)) awkward.add(name)
+    else if (short) {
       options[property] = short
       if (!PROPERTY_OF.has(name) || short.startsWith(OWN_ID)) awkward.add(name)
     } else if (value && isUtf8(value) && !UNSAFE.has(name) && Buffer.byteLength(name) <= SHORT_BYTES)
