@@ -15,7 +15,8 @@ import {
   until,
 } from '../support/in-test.ts'
 import { opensslStore } from '../support/key-stores.ts'
-import { call, pathOf } from './calls.ts'
+import { startNats } from '../support/nats.ts'
+import { call, pathOf, statusReaches } from './calls.ts'
 import { logged, startScene } from './scene.ts'
 
 const kafka = inject('kafka')
@@ -259,6 +260,62 @@ it('shows no secret in a log, a metric, an answer, the console or a dead letter'
   await node.stop()
   expect(node.logs.map(({ level }) => level)).toEqual(expect.arrayContaining(['info', 'warn', 'error']))
   expectClean('the log', JSON.stringify(node.logs) + node.output())
+})
+
+it("shows no secret from the other brokers' settings, whether they refuse it or cannot read it", async () => {
+  const [redis, nats, endpoint] = await Promise.all([
+    startRedis({ args: ['--requirepass', secret('right')] }),
+    startNats({ config: `authorization { user: qoh, password: "${secret('right')}" }` }),
+    startEndpoint(),
+  ])
+  onTestFinished(() => nats.stop())
+  // It speaks only HTTP, so to RabbitMQ's and RocketMQ's clients it is a server that fails.
+  const stranger = new URL(endpoint.url).host
+  const signed = (url, login = `qoh:${secret('url')}`) => url.replace('//', `//${login}@`)
+  const named = (entries) =>
+    entries.map(([origin, config], index) => ({ name: `${origin}-${index}`, origin, config }))
+  const rocket = { url: `grpc://${stranger}`, nameServer: stranger }
+  const brokers = named([
+    ['redis', { url: signed(redis.url) }],
+    ['nats', { url: signed(nats.url) }],
+    ['nats', { url: signed(nats.url, secret('token')) }],
+    ['rabbitmq', { url: signed(`amqp://${stranger}`) }],
+    ['rocketmq', { ...rocket, accessKey: secret('access'), secretKey: secret('key') }],
+  ])
+  const node = await startQoh({ args: ['--debug'], config: { app: { brokers, threads: { max: 1 } } } })
+  await Promise.all(
+    brokers.map(async ({ name: broker }) => {
+      const parts = { broker, topic: 'orders', uri: endpoint.url }
+      const answers = await Promise.all([
+        node.api('POST', '/broker/subscription', subscription(parts)),
+        node.api('POST', `/broker/publish/${broker}/orders`, 'one'),
+      ])
+      expect(answers.map(({ status }) => status)).toEqual([503, 503])
+      expectClean(broker, JSON.stringify(answers))
+      // This one is stored without the broker, so that a consumer meets the failure too.
+      const fleeting = subscription({ ...parts, group: { messageModel: 'BROADCASTING', durable: false } })
+      await node.subscribe(fleeting)
+      await statusReaches(node, fleeting, { state: 'stalled' })
+    }),
+  )
+  const { paths } = (await node.api('GET', '/docs/json')).body
+  for (const path of ['/metrics', ...Object.keys(paths).filter((it) => paths[it].get && !it.includes('{'))])
+    expectClean(path, JSON.stringify(await node.api('GET', path)))
+  await node.stop()
+  expectClean('the log', JSON.stringify(node.logs) + node.output())
+
+  const schemes = { redis: 'redis', nats: 'nats', rabbitmq: 'amqp', rocketmq: 'grpc' }
+  const unreadable = named(
+    Object.entries(schemes).flatMap(([origin, scheme]) =>
+      ['/', '?', '#'].map((cut) => [
+        origin,
+        { url: signed(`${scheme}://${stranger}`, `${secret('a')}:1${cut}${secret('b')}`) },
+      ]),
+    ),
+  )
+  const refused = await startQoh({ config: { app: { brokers: unreadable } } }).catch((error) => error)
+  for (const index of unreadable.keys()) expect(refused.message).toContain(`app.brokers[${index}].config.url`)
+  expectClean('a failed start', refused.message)
 })
 
 it('keeps the secrets of a masked document that is saved back, but not for another origin', async () => {

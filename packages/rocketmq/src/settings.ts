@@ -25,7 +25,8 @@ export interface Settings {
 /** Undefined for a URL that holds more than a host and a port. */
 function placeOf(text: string): URL | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined
-  const bare = url?.hostname && !url.username && !url.password && !url.search && url.pathname.length < 2
+  const bare =
+    url?.hostname && !url.username && !url.password && !url.search && !url.hash && url.pathname.length < 2
   return bare ? url : undefined
 }
 
