@@ -97,6 +97,10 @@ describe.concurrent('on a RocketMQ with TLS and a user', () => {
     await call(node, 'DELETE', pathOf(await fifo.subscribe('', { group })))
     for (const [document, cause] of [
       [normal.describe('', { config: byKey }), 'needs a FIFO topic'],
+      [
+        normal.describe('', { topics: [{ name: `${normal.topic}.*`, pattern: true, config: byKey }] }),
+        'needs a FIFO topic',
+      ],
       [fifo.describe('', { config: byKey, group }), 'needs a FIFO group'],
     ]) {
       expect(await node.api('POST', '/broker/subscription', document)).toMatchObject({
@@ -104,6 +108,16 @@ describe.concurrent('on a RocketMQ with TLS and a user', () => {
         body: { problems: [{ field: 'topics[0].config.ordering', message: expect.stringContaining(cause) }] },
       })
     }
+  })
+
+  test('key order stalls on a normal topic that is made later', async (context) => {
+    const { topic, describe } = await startBrokerScene(context, node)
+    const fleeting = { id: uniqueName('group'), messageModel: 'BROADCASTING', durable: false }
+    const documents = [describe('', { config: byKey }), describe('', { config: byKey, group: fleeting })]
+    for (const document of documents) await node.subscribe(document)
+    await operator.createTopic(topic, 4, 'NORMAL')
+    const stalled = { state: 'stalled', reason: expect.stringContaining('needs a FIFO topic') }
+    for (const document of documents) await statusReaches(node, document, stalled)
   })
 
   test('the members of a group must have the same topics and tags', async (context) => {

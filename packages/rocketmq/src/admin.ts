@@ -10,6 +10,7 @@ import {
   type TopicInfo,
   TopicSelection,
 } from '@qoh/core'
+import { whyNoKeyOrder } from './key-order.ts'
 import { Cluster, type Queue } from './remoting/cluster.ts'
 import { Group } from './remoting/group.ts'
 import { pull } from './remoting/pull.ts'
@@ -49,16 +50,16 @@ export class RocketMqAdmin implements BrokerAdmin {
   async check(subscription: Subscription): Promise<Problem[]> {
     const name = brokerGroupOf(subscription)
     const group = name === undefined ? undefined : new Group(this.#cluster, name)
-    const problems = subscription.topics.map(async ({ name: topic, pattern, config }, index) => {
-      if (config.ordering !== 'key') return []
-      const [queue, another] = pattern ? [] : await this.#cluster.queues(topic)
-      const reasons = await Promise.all(
-        (await this.#cluster.masters()).map((address) => group?.whyNotFifo(address)),
-      )
-      if (queue && another && (await this.#cluster.messageType(queue)) === 'NORMAL')
-        reasons.push(
-          `key needs a FIFO topic, and ${topic} is a normal one, which spreads a key over its queues`,
-        )
+    const selection = new TopicSelection(subscription)
+    const problems = subscription.topics.map(async (entry, index) => {
+      if (entry.config.ordering !== 'key') return []
+      const topics = entry.pattern
+        ? (await this.#cluster.topicNames()).filter((topic) => selection.entryFor(topic) === entry)
+        : [entry.name]
+      const reasons = await Promise.all([
+        ...(await this.#cluster.masters()).map((address) => group?.whyNotFifo(address)),
+        ...topics.map(async (topic) => whyNoKeyOrder(this.#cluster, await this.#cluster.queues(topic))),
+      ])
       const message = reasons.find((reason) => reason !== undefined)
       return message ? [{ path: ['topics', index, 'config', 'ordering'], message }] : []
     })

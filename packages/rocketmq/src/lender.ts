@@ -10,6 +10,7 @@ import {
   type Topic,
   type TopicInfo,
 } from '@qoh/core'
+import { whyNoKeyOrder } from './key-order.ts'
 import { ProxyClient } from './proxy/client.ts'
 import { FRESH_PART, ProxyFeed, type Receipt } from './proxy/feed.ts'
 import { Cluster, type Queue } from './remoting/cluster.ts'
@@ -66,6 +67,8 @@ class Session implements QueueSession<Receipt> {
     const { tags, config } = this.#plan.topics.entryFor(topic) as Topic
     const queues = await this.#cluster.queues(topic)
     if (queues.length === 0) throw new Error('it no longer exists')
+    const unordered = config.ordering === 'key' && (await whyNoKeyOrder(this.#cluster, queues))
+    if (unordered) throw new Error(`ordering: ${unordered}`)
     const addresses = queues.map(({ address }) => address)
     await this.#group.ensure(addresses, config.ordering === 'key')
     await this.#place(queues, locate)

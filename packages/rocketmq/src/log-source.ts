@@ -7,6 +7,7 @@ import {
   type Source,
   type SourcePlan,
 } from '@qoh/core'
+import { whyNoKeyOrder } from './key-order.ts'
 import { Cluster, type Queue } from './remoting/cluster.ts'
 import { Group } from './remoting/group.ts'
 import { pull } from './remoting/pull.ts'
@@ -75,10 +76,17 @@ export class LogSource implements Source {
     const names = [...new Set([...selection.names, ...listed.filter((name) => selection.entryFor(name))])]
     const counts = new Map<string, number>()
     const added = new Map<string, Cursor>()
+    let unread: string | undefined
     for (const queues of await Promise.all(names.map((name) => this.#cluster.queues(name)))) {
       const topic = queues[0]?.topic
       if (topic === undefined) continue
       counts.set(topic, queues.length)
+      const keyed = !this.#plan.redrive && selection.entryFor(topic)?.config.ordering === 'key'
+      const unordered = keyed && (await whyNoKeyOrder(this.#cluster, queues))
+      if (unordered) {
+        unread = `cannot read topic ${topic}: ordering: ${unordered}`
+        continue
+      }
       const taken = [...this.#cursors.values()].filter(({ queue }) => queue.topic === topic)
       let free = Math.max(-1, ...taken.map(({ queue }) => queue.partition)) + 1
       for (const number of selection.partitionsOf(topic, queues.length)) {
@@ -93,7 +101,9 @@ export class LogSource implements Source {
     }
     await this.#take(receiver, added)
     if (this.#closed) return true
-    const trouble = selection.troubleWith(counts)
+    const trouble = unread
+      ? { reason: unread, stalls: this.#cursors.size === 0 }
+      : selection.troubleWith(counts)
     // A queue that has failed since the last look stays in the status until it has gone a round without failing.
     const failure = this.#failure
     this.#failure = undefined
