@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises'
 import { promisify } from 'node:util'
 import { gzip } from 'node:zlib'
 import type { FastifyInstance } from 'fastify'
+import { lazily } from './lazily.ts'
 
 /** The build puts it beside the bundle that holds this code. */
 const FOLDER = new URL('console/', import.meta.url)
@@ -60,13 +61,9 @@ export function serveConsole(app: FastifyInstance): void {
   })
 
   for (const [name, type] of Object.entries(TYPES)) {
-    let loaded: Promise<Asset> | undefined
+    const asset = lazily(() => load(name))
     app.get(`/console/${name}`, OPEN, async ({ headers }, reply) => {
-      loaded ??= load(name).catch((error) => {
-        loaded = undefined
-        throw error
-      })
-      const { plain, zipped, etag } = await loaded
+      const { plain, zipped, etag } = await asset()
       reply.headers({ 'cache-control': 'no-cache', etag, vary: 'accept-encoding' })
       if (headers['if-none-match'] === etag) return reply.code(304).send()
       const zips = /\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))/.test(`${headers['accept-encoding']}`)

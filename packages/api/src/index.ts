@@ -1,2 +1,2 @@
 export { hasTokens, type Tokens } from './guard.ts'
-export { Api, type ApiOptions } from './server.ts'
+export { Api } from './server.ts'

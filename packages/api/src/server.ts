@@ -8,6 +8,7 @@ import { serveConsole } from './console.ts'
 import { failure, sendFailure } from './envelope.ts'
 import { answerError, answerNoRoute, answerUnreadable, BODY_LIMIT } from './failures.ts'
 import { guardFor, hasTokens, type Tokens } from './guard.ts'
+import { lazily } from './lazily.ts'
 import { refuseOwnRequests } from './own-requests.ts'
 import { serveRawRoute, serveRoute } from './route.ts'
 import { RAW_ROUTES, ROUTES } from './routes/index.ts'
@@ -123,13 +124,5 @@ function serveOperations(app: FastifyInstance, { control, version, auth, log }: 
       const pages = await docs()
       pages.routing(request.raw, reply.hijack().raw)
     })
-  }
-}
-
-function lazily<T>(load: () => Promise<T>): () => Promise<T> {
-  let loaded: Promise<T> | undefined
-  return () => {
-    loaded ??= load()
-    return loaded
   }
 }

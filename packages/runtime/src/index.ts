@@ -1,3 +1,3 @@
 export { createLog, type LogLevel } from './log.ts'
 export { checkMethod, loadBroker } from './registry.ts'
-export { Supervisor, type SupervisorOptions } from './supervisor.ts'
+export { Supervisor } from './supervisor.ts'

@@ -1,4 +1,4 @@
-import { groupSchema } from '@qoh/control'
+import { groupSchema, type Shown } from '@qoh/control'
 import type { Parsed, Problem, Subscription, SubscriptionRef } from '@qoh/core'
 import {
   flag,
@@ -10,7 +10,7 @@ import {
   withoutNulls,
 } from '@qoh/core/schema'
 import { z } from 'zod'
-import { answer, type Route, route } from '../route.ts'
+import { type Answer, answer, type Route, route } from '../route.ts'
 import { documentOf, ONE, showOne, withStatusSchema } from './shapes.ts'
 
 const identity = z.object({ id: name(255), group: z.object({ id: name(255) }) })
@@ -50,9 +50,7 @@ export const subscriptionRoutes: Route[] = [
     conditional: true,
     data: subscriptionSchema,
     handle: async ({ control, caller, body: { id, group }, editions }) =>
-      answer(await control.unsubscribe({ group: group.id, id }, editions, caller), (shown) => ({
-        data: documentOf(shown),
-      })),
+      answer(await control.unsubscribe({ group: group.id, id }, editions, caller), showRemoved),
   }),
   route({
     name: 'get',
@@ -88,7 +86,7 @@ export const subscriptionRoutes: Route[] = [
     conditional: true,
     data: subscriptionSchema,
     handle: async ({ control, caller, ref, editions }) =>
-      answer(await control.unsubscribe(ref, editions, caller), (shown) => ({ data: documentOf(shown) })),
+      answer(await control.unsubscribe(ref, editions, caller), showRemoved),
   }),
   route({
     name: 'getGroup',
@@ -104,6 +102,11 @@ export const subscriptionRoutes: Route[] = [
       answer(await control.group(ref.group, query.broker, caller), (data) => ({ data })),
   }),
 ]
+
+/** It has no edition any more. */
+function showRemoved(shown: Shown): Answer {
+  return { data: documentOf(shown) }
+}
 
 /** The path names the subscription, so the document need not; if it does, they agree. */
 function parseAt(json: unknown, ref: SubscriptionRef): Parsed<Subscription> {

@@ -42,13 +42,17 @@ export async function lookUp(
 }
 
 async function search(client: Client, given: string): Promise<Identity> {
-  const all = await client.get<Listed[]>(SUBSCRIPTIONS)
-  const matches = all.filter((it) => it.id === given || nameOf(it) === given)
+  const matches = (await listIn(client)).filter((it) => it.id === given || nameOf(it) === given)
   const [first, second] = matches
   if (!first) throw new Fault(`there is no subscription "${given}"; "qoh list" shows them`)
   if (!second) return first
   const choices = matches.map(({ id, group }) => `${id} --group ${group.id}`)
   throw new Fault([`"${given}" could be any of these:`, ...choices], EXIT.usage)
+}
+
+export async function listIn(client: Client, group?: string): Promise<Listed[]> {
+  const all = await client.get<Listed[]>(SUBSCRIPTIONS)
+  return group === undefined ? all : all.filter((it) => it.group.id === group)
 }
 
 export function brokersOf(client: Client): Promise<BrokerInfo[]> {

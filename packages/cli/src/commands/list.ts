@@ -1,14 +1,8 @@
-import type { groupSchema } from '@qoh/control'
-import type { z } from 'zod'
+import type { GroupStatus, NodeStatus } from '@qoh/control'
 import { Client } from '../client/client.ts'
-import { brokersOf, type CommonOptions, type Listed, nameOf, SUBSCRIPTIONS } from '../client/lookup.ts'
+import { brokersOf, type CommonOptions, listIn, nameOf } from '../client/lookup.ts'
 import { note, print, printJson, shortened } from '../terminal/print.ts'
 import { table } from '../terminal/table.ts'
-
-export async function listIn(client: Client, group: string | undefined): Promise<Listed[]> {
-  const all = await client.get<Listed[]>(SUBSCRIPTIONS)
-  return group === undefined ? all : all.filter((it) => it.group.id === group)
-}
 
 export async function list(options: CommonOptions): Promise<void> {
   const all = await listIn(new Client(options), options.group)
@@ -33,14 +27,12 @@ export async function brokers(options: CommonOptions): Promise<void> {
   print(await table(['BROKER', 'ORIGIN'], rows))
 }
 
-type Group = z.output<typeof groupSchema>
-
 export async function groups(
   id: string | undefined,
   options: CommonOptions & { readonly broker?: string },
 ): Promise<void> {
   const client = new Client(options)
-  const read = (group: string, broker: string | undefined): Promise<Group> =>
+  const read = (group: string, broker: string | undefined): Promise<GroupStatus> =>
     client.get(
       `/broker/groups/${encodeURIComponent(group)}${broker ? `?broker=${encodeURIComponent(broker)}` : ''}`,
     )
@@ -50,22 +42,22 @@ export async function groups(
       ? printJson(group)
       : print([...(await summary([group])), '', ...(await members(group))])
   }
-  const all = new Map<string, Group>()
-  for (const { group, broker } of await listIn(client, undefined)) {
+  const all = new Map<string, GroupStatus>()
+  for (const { group, broker } of await listIn(client)) {
     const key = JSON.stringify([group.id, broker])
     if (!all.has(key) && broker === (options.broker ?? broker)) all.set(key, await read(group.id, broker))
   }
   return options.json ? printJson([...all.values()]) : print(await summary([...all.values()]))
 }
 
-function summary(all: readonly Group[]): Promise<string[]> {
+function summary(all: readonly GroupStatus[]): Promise<string[]> {
   return table(
     ['GROUP', 'BROKER', 'MODE', 'MEMBERS', 'LAG', 'TOPICS'],
     all.map((it) => [it.id, it.broker, it.messageModel, it.members.length, it.lag, it.topics.join(',')]),
   )
 }
 
-function members(group: Group): Promise<string[]> {
+function members(group: GroupStatus): Promise<string[]> {
   return table(
     ['MEMBER', 'STATE', 'LAG', 'NODES', 'PARTITIONS'],
     group.members.map(({ id, state, lag, nodes, partitions }) => [
@@ -78,11 +70,8 @@ function members(group: Group): Promise<string[]> {
   )
 }
 
-type Node = Record<'id' | 'role' | 'version' | 'startedAt', string> &
-  Record<'consumers' | 'threads' | 'memoryBytes', number> & { readonly draining: boolean }
-
 export async function nodes(options: CommonOptions): Promise<void> {
-  const all = await new Client(options).get<Node[]>('/cluster/nodes')
+  const all = await new Client(options).get<NodeStatus[]>('/cluster/nodes')
   if (options.json) return printJson(all)
   const rows = all.map((it) => [
     it.id,

@@ -93,7 +93,7 @@ export async function publish(
   }
   if (options.json)
     return printJson({ count: progress.done, maybeTwice: producer.maybeTwice, last: last ?? null })
-  const place = last && progress.done === 1 ? `:${last.partition}:${last.offset}` : ''
+  const place = last?.offset && progress.done === 1 ? `:${last.partition}:${last.offset}` : ''
   print(`Published ${counted(progress.done, 'message')} to ${topic}${place}`)
 }
 

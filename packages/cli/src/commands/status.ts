@@ -2,12 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Status } from '@qoh/control'
 import { createLogUpdate } from 'log-update'
 import { Client, Unavailable } from '../client/client.ts'
-import { type CommonOptions, type Listed, lookUp, nameOf } from '../client/lookup.ts'
+import { type CommonOptions, type Listed, listIn, lookUp, nameOf } from '../client/lookup.ts'
 import { Pace } from '../terminal/pace.ts'
 import { counted, figure, note, plain, print, printJson } from '../terminal/print.ts'
 import { canRedraw, duration } from '../terminal/progress.ts'
 import { table } from '../terminal/table.ts'
-import { listIn } from './list.ts'
 
 export interface StatusOptions extends CommonOptions {
   readonly watch?: boolean
@@ -15,6 +14,8 @@ export interface StatusOptions extends CommonOptions {
   /** Seconds. */
   readonly interval: number
 }
+
+type Oldest = NonNullable<Status['partitions'][number]['oldest']>
 
 /** How one subscription moves from one look to the next. */
 interface Trend {
@@ -41,8 +42,7 @@ export async function status(given: string | undefined, options: StatusOptions):
     else if (options.json) print(away ? [] : JSON.stringify(dataOf(all)))
     else if (redraw) redraw(fitted(lines).map(plain).join('\n'))
     else print([...lines, ''])
-    if (options.untilDrained && all.every(({ status }) => status.lag === 0 && status.redrives.length === 0))
-      return
+    if (options.untilDrained && all.every(isDrained)) return
     await sleep(options.interval * 1000)
     try {
       all = await read()
@@ -52,6 +52,11 @@ export async function status(given: string | undefined, options: StatusOptions):
       away = error
     }
   }
+}
+
+/** One that is starting may show only some of its partitions. */
+function isDrained({ status: { state, lag, redrives } }: Listed): boolean {
+  return state !== 'starting' && lag === 0 && redrives.length === 0
 }
 
 /** A screen that overflows would lose its top, which matters most. */
@@ -124,10 +129,7 @@ async function details({ partitions, redrives }: Status): Promise<string[]> {
     lag,
     inFlight,
     limitedBy ?? '-',
-    oldest
-      ? `offset ${oldest.offset}, ${duration(Date.now() - oldest.timestamp)} old, ` +
-        `${counted(oldest.attempts, 'attempt')}${oldest.lastAnswer ? `: ${oldest.lastAnswer}` : ''}`
-      : '-',
+    oldest ? describeOldest(oldest) : '-',
   ])
   return [
     ...redrives.map(
@@ -136,4 +138,10 @@ async function details({ partitions, redrives }: Status): Promise<string[]> {
     ),
     ...(rows.length > 0 ? ['', ...(await table(heads, rows))] : []),
   ]
+}
+
+function describeOldest({ offset, timestamp, attempts, lastAnswer }: Oldest): string {
+  // A message without a time has -1.
+  const age = timestamp < 0 ? '' : `${duration(Date.now() - timestamp)} old, `
+  return `offset ${offset}, ${age}${counted(attempts, 'attempt')}${lastAnswer ? `: ${lastAnswer}` : ''}`
 }

@@ -1,2 +1,2 @@
 export { ConfigError } from './config-error.ts'
-export { type Config, type ConfigSources, loadConfig } from './load.ts'
+export { type Config, loadConfig } from './load.ts'

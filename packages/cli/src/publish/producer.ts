@@ -1,16 +1,17 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { doubling } from '@qoh/core'
 import { type Client, Refused, Unavailable } from '../client/client.ts'
 import type { Item } from './items.ts'
 
-const FIRST_WAIT_MS = 100
-const LONGEST_WAIT_MS = 3000
+const backOffMs = doubling(100, 3000)
 /** A node takes 0 and 1 from a producer that it does not know. They go empty, so that forgetting always shows. */
 const OPENING_REQUESTS = 2
 
 export interface Place {
   readonly partition: number
-  readonly offset: string
+  /** Null on a broker that gives none. */
+  readonly offset: string | null
 }
 
 export interface ProducerOptions {
@@ -47,7 +48,7 @@ export class Producer {
     const body = `[${items.map(({ json }) => json).join(',\n')}]`
     let deadline: number | undefined
     this.inDoubt = false
-    for (let waitMs = FIRST_WAIT_MS; ; waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS)) {
+    for (let failures = 1; ; failures++) {
       try {
         while (this.#sequence < OPENING_REQUESTS) await this.#send('[]', undefined)
         const places = await this.#send(body, kept)
@@ -63,7 +64,7 @@ export class Producer {
         if (!(away || forgotten) || performance.now() > deadline) throw error
         if (forgotten) this.#startAgain(items.length)
         onHitch(`trying again: ${error.message}`)
-        await sleep(Math.min(Math.max(waitMs, away ? error.retryAfterMs : 0), retryForMs))
+        await sleep(Math.min(Math.max(backOffMs(failures), away ? error.retryAfterMs : 0), retryForMs))
       }
     }
   }

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { basename, extname, join } from 'node:path'
-import { decodeEntry, type Entry, readOldFiles } from '@qoh/control/documents'
+import { decodeEntry, type Entry, readOldFiles, storeFolderIn } from '@qoh/control/documents'
 import { type Problem, refKey, refOf } from '@qoh/core'
 import { describeProblem } from '@qoh/core/schema'
 import { nameOf } from '../client/lookup.ts'
@@ -35,7 +35,7 @@ export class Findings {
   }
 
   async #readFolder(folder: string): Promise<void> {
-    const store = [join(folder, 'qoh'), folder].find(
+    const store = [storeFolderIn(folder), folder].find(
       (it) =>
         existsSync(it) && statSync(it).isDirectory() && readdirSync(it).some((name) => STORED.test(name)),
     )

@@ -3,7 +3,7 @@ import { conflictIn, Group, mask, successorOf } from '@qoh/control/documents'
 import { refKey, refOf, type Subscription } from '@qoh/core'
 import { isObject } from '@qoh/core/schema'
 import { type Client, Refused } from '../client/client.ts'
-import { brokersOf, type Listed, nameOf, SUBSCRIPTIONS } from '../client/lookup.ts'
+import { brokersOf, listIn, nameOf } from '../client/lookup.ts'
 import { describe, type Key, splitKey } from '../config/entry.ts'
 import { Fault } from '../fault.ts'
 import { checkEndpoint, type Draft, describeIn, parseDraft } from './draft.ts'
@@ -29,7 +29,7 @@ export async function planFor(
 ): Promise<Step[]> {
   const faults = [...found]
   if (drafts.length === 0 && faults.length > 0) throw new Fault(faults)
-  const [brokers, listed] = await Promise.all([brokersOf(client), client.get<Listed[]>(SUBSCRIPTIONS)])
+  const [brokers, listed] = await Promise.all([brokersOf(client), listIn(client)])
   const stored = new Map(listed.map(({ status: _, ...it }) => [refKey(refOf(it)), it]))
   const steps = new Map<string, Step>()
   for (const draft of drafts) {

@@ -16,7 +16,7 @@ export function duration(ms: number): string {
   return prettyMs(Math.max(1, Math.round(ms / 1000)) * 1000, { unitCount: 2 })
 }
 
-export function progressLine(noun: string, done: number, total?: number, perSecond?: number): string {
+function progressLine(noun: string, done: number, total?: number, perSecond?: number): string {
   const rate = perSecond === undefined ? '' : `, ${figure(perSecond)}/s`
   if (!total) return `${figure(done)} ${noun}${rate}`
   const bar = '#'.repeat(Math.floor((BAR_WIDTH * Math.min(done, total)) / total)).padEnd(BAR_WIDTH, '.')

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import pLimit from 'p-limit'
-import { inStorageFolder } from './storage-folder.ts'
+import { inStorageFolder, storeFolderIn } from './storage-folder.ts'
 import type { Document, Found, Store, Watcher } from './store.ts'
 
 const DOCUMENT = '.json'
@@ -24,7 +24,7 @@ export class FileStore implements Store {
   #read = false
 
   constructor(storageFolder: string) {
-    this.#folder = resolve(storageFolder, 'qoh')
+    this.#folder = resolve(storeFolderIn(storageFolder))
   }
 
   open(watcher: Watcher): Promise<void> {

@@ -1,5 +1,11 @@
+import { join } from 'node:path'
 import { causeOf } from '@qoh/core'
 import { Unavailable } from '../result.ts'
+
+/** A subfolder, so that the files of 0.1.3 stay as they are. */
+export function storeFolderIn(storageFolder: string): string {
+  return join(storageFolder, 'qoh')
+}
 
 /** Turns a failure of the work into one that tells the operator what to do. */
 export async function inStorageFolder<T>(

@@ -70,6 +70,7 @@ export class Engine implements Receiver {
   #positions: Positions
   readonly #context: Context
   readonly #timers = new Map<() => void, Timer>()
+  /** False between two assignments too, when having no partitions does not mean having no lag. */
   #assigned = false
   #trouble: Trouble | undefined
   #revoking: Promise<void> | undefined
@@ -143,6 +144,7 @@ export class Engine implements Receiver {
   }
 
   lose(): void {
+    this.#assigned = false
     for (const queue of this.#queues.values()) queue.close()
     this.#queues.clear()
   }

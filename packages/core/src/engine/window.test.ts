@@ -112,7 +112,7 @@ test('when the last commit fails it is logged and counted, and the partitions ar
   await world.clock.run(6000)
   expect(world.counts.commitFailed).toBeGreaterThan(0)
   expect(world.logged.at(-1).message).toMatch(/last commit failed/)
-  expect(world.engine.status()).toMatchObject({ state: 'running', partitions: [] })
+  expect(world.engine.status()).toMatchObject({ state: 'starting', partitions: [] })
 })
 
 test('nothing is sent once the heartbeats have lapsed', async () => {
@@ -202,4 +202,15 @@ test('routine trouble shows in the status, and only other trouble in the log', (
   expect(world.engine.status().reason).toBe('joining')
   world.engine.report({ reason: 'a topic is missing', stalls: false })
   expect(world.logged).toMatchObject([{ reason: 'a topic is missing' }])
+})
+
+test('between two assignments it is starting, so that its backlog is not taken for drained', async () => {
+  const world = filled(1000, {})
+  world.start()
+  await world.clock.run(10)
+  void world.engine.revoke()
+  await world.clock.run(100)
+  expect(world.engine.status()).toMatchObject({ state: 'starting', partitions: [] })
+  world.assign()
+  expect(world.engine.status()).toMatchObject({ state: 'running', partitions: [{}] })
 })

@@ -1,7 +1,7 @@
 // A separate entry point, so that consumer threads do not load the validator.
 export { isObject, parseSubscription, withoutNulls } from './document.ts'
-export { flag, integer, MAX_TIMER_MS, moment, name, numeric, text, word } from './fields.ts'
+export { flag, integer, MAX_TIMER_MS, moment, name, text, word } from './fields.ts'
 export { readJson } from './json.ts'
-export { type JsonSchema, jsonSchemaOf } from './json-schema.ts'
+export { jsonSchemaOf } from './json-schema.ts'
 export { describeProblem, fieldName, parse, strict } from './parse.ts'
 export { subscriptionSchema } from './subscription.ts'

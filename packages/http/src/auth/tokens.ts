@@ -1,4 +1,4 @@
-import type { Clock, Timer } from '@qoh/core'
+import { type Clock, doubling, type Timer } from '@qoh/core'
 import type { TokenServer } from './token-server.ts'
 
 /** An object, so that two grants of the same text are told apart. */
@@ -16,7 +16,7 @@ export interface TokenWaiter {
 
 /** Between two requests, so that an endpoint which refuses every token does not flood the token server. */
 const SHORTEST_GAP_MS = 1000
-const LONGEST_GAP_MS = 8000
+const backOffMs = doubling(SHORTEST_GAP_MS, 8000)
 const MOST_EARLY_MS = 60_000
 
 /** Keeps the one token that all of a sink's requests share. An idle sink asks for none. */
@@ -26,7 +26,7 @@ export class Tokens {
   readonly #waiters = new Set<TokenWaiter>()
   #token: Token | undefined
   #failure: string | undefined
-  #gapMs = SHORTEST_GAP_MS
+  #failures = 0
   #nextAskAt = Number.NEGATIVE_INFINITY
   /** A request is on its way, or `#timer` will make one. */
   #asking = false
@@ -84,8 +84,7 @@ export class Tokens {
     this.#asking = false
     if (grant.kind === 'failure') {
       this.#failure = `no OAuth2 token: ${grant.reason}`
-      this.#nextAskAt = this.#clock.now() + this.#gapMs
-      this.#gapMs = Math.min(LONGEST_GAP_MS, 2 * this.#gapMs)
+      this.#nextAskAt = this.#clock.now() + backOffMs(++this.#failures)
       for (const waiter of waiters) waiter.tokenFailed(this.#failure)
       return
     }
@@ -94,7 +93,7 @@ export class Tokens {
     const token = { authorization: `Bearer ${grant.token}`, renewAt, expiresAt }
     this.#token = token
     this.#failure = undefined
-    this.#gapMs = SHORTEST_GAP_MS
+    this.#failures = 0
     this.#nextAskAt = askedAt + SHORTEST_GAP_MS
     for (const waiter of waiters) waiter.tokenCame(token)
   }

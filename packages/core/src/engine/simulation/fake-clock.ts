@@ -1,6 +1,6 @@
 import type { Clock, Timer } from '../../ports/clock.ts'
 
-export const WALL_ZERO = 1_800_000_000_000
+const WALL_ZERO = 1_800_000_000_000
 
 interface Pending {
   readonly at: number
