@@ -15,7 +15,7 @@ import {
   until,
 } from '../support/in-test.ts'
 import { QOH_BIN } from '../support/qoh.ts'
-import { call, caughtUp, numbers, pathOf, statusReaches } from './calls.ts'
+import { call, caughtUp, numbers, pathOf, soon, statusReaches } from './calls.ts'
 
 const kafka = inject('kafka')
 
@@ -35,7 +35,7 @@ describe('the API', () => {
     expect(subscribed).toMatchObject({ group: { name: 'NO_NAME' }, subscriptionMethod: { method: 'POST' } })
     await caughtUp(node, document)
     expect(endpoint.bodies()).toEqual(['after'])
-    expect(await call(node, 'GET', '/broker/subscription')).toEqual([
+    await soon(() => call(node, 'GET', '/broker/subscription')).toEqual([
       {
         ...subscribed,
         status: {

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest'
 import { committedOffsets, startKafka, startLoadBalancer, total, until } from '../support/in-test.ts'
-import { call, numbers, pathOf } from './calls.ts'
+import { call, numbers, pathOf, soon } from './calls.ts'
 import { allHave, idOf, requestsFor, settled, startCluster, startFeed } from './cluster-scene.ts'
 
 const QOH_DEFAULTS = {
@@ -86,7 +86,7 @@ it('three nodes with 30 subscriptions come through a rolling restart and a kill 
   for (const id of ids) expect(repeats[id]).toBeLessThanOrEqual(orphans.includes(id) ? 3 : 0)
   await allHave(endpoint, ids, await feed.stop())
   await settled(survivor, [15, 15])
-  expect(total(await survivor.metrics(), 'qoh_cluster_nodes')).toBe(2)
+  await soon(async () => total(await survivor.metrics(), 'qoh_cluster_nodes')).toBe(2)
 }, 300_000)
 
 it('a node that is held past its lease moves no commit back, and stops sending when it goes on', async () => {

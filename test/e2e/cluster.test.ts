@@ -1,12 +1,13 @@
 import { expect, it } from 'vitest'
 import { produce, startQoh, total, uniqueName, until } from '../support/in-test.ts'
-import { act, call, caughtUp, numbers, pathOf, statusOf, statusReaches } from './calls.ts'
+import { act, call, caughtUp, numbers, pathOf, soon, sorted, statusOf, statusReaches } from './calls.ts'
 import { allHave, idOf, requestsFor, startCluster } from './cluster-scene.ts'
 
 const spread = (from, to) => numbers(from, to).map((value) => ({ value, partition: value % 3 }))
 
+/** Each node's figure, sorted. */
 async function overNodes(nodes, name, labels = {}) {
-  return Promise.all(nodes.map(async (node) => total(await node.metrics(), name, labels)))
+  return sorted(await Promise.all(nodes.map(async (node) => total(await node.metrics(), name, labels))))
 }
 
 function onBothWorkers(node, document) {
@@ -25,10 +26,11 @@ it('an API node controls the consumers of workers, and every node reports only i
   })
   await api.subscribe(document)
   await onBothWorkers(second, document)
-  const listed = await call(api, 'GET', '/cluster/nodes')
-  expect(listed).toHaveLength(4)
-  expect(listed.find(({ id }) => id === idOf(api))).toMatchObject({ role: 'api', consumers: 0, threads: 0 })
-  expect(listed.find(({ id }) => id === idOf(workers[0]))).toEqual({
+  const listed = () => call(api, 'GET', '/cluster/nodes')
+  const entryOf = async (node) => (await listed()).find(({ id }) => id === idOf(node))
+  await soon(listed).toHaveLength(4)
+  expect(await entryOf(api)).toMatchObject({ role: 'api', consumers: 0, threads: 0 })
+  await soon(() => entryOf(workers[0])).toEqual({
     id: idOf(workers[0]),
     role: 'worker',
     version: expect.any(String),
@@ -38,7 +40,7 @@ it('an API node controls the consumers of workers, and every node reports only i
     threads: 1,
     memoryBytes: expect.any(Number),
   })
-  expect(await overNodes(nodes, 'qoh_cluster_nodes', { role: 'worker' })).toEqual([2, 2, 2, 2])
+  await soon(() => overNodes(nodes, 'qoh_cluster_nodes', { role: 'worker' })).toEqual([2, 2, 2, 2])
   for (const path of ['/broker/subscription', '/cluster/nodes', '/docs', '/'])
     expect((await workers[0].api('GET', path)).body.details).toContain('"worker"')
 
@@ -48,7 +50,7 @@ it('an API node controls the consumers of workers, and every node reports only i
     lag: 3,
     partitions: [{ oldest: { offset: '0', lastAnswer: expect.stringContaining('500') } }, {}, {}],
   })
-  expect((await overNodes(nodes, 'qoh_lag_messages')).sort()).toEqual([0, 0, 0, 3])
+  await soon(() => overNodes(nodes, 'qoh_lag_messages')).toEqual([0, 0, 0, 3])
   await act(api, document, 'give-up', { topic, partition: 0, offset: '0' })
   await caughtUp(second, document)
   expect(await act(second, document, 'redrive', {})).toEqual({ count: 1 })
@@ -60,8 +62,8 @@ it('an API node controls the consumers of workers, and every node reports only i
   const sent = endpoint.requests.length
   await produce(kafka, topic, spread(9, 15))
   await statusReaches(second, document, { lag: 6, nodes: [] })
-  expect((await overNodes(nodes, 'qoh_lag_messages')).sort()).toEqual([0, 0, 0, 6])
-  expect((await overNodes(nodes, 'qoh_consumer_state')).sort()).toEqual([0, 0, 0, 1])
+  await soon(() => overNodes(nodes, 'qoh_lag_messages')).toEqual([0, 0, 0, 6])
+  await soon(() => overNodes(nodes, 'qoh_consumer_state')).toEqual([0, 0, 0, 1])
   expect(endpoint.requests).toHaveLength(sent)
   await act(second, document, 'resume')
   await onBothWorkers(api, document)
@@ -74,7 +76,7 @@ it('an API node controls the consumers of workers, and every node reports only i
 
   await call(api, 'DELETE', pathOf(document))
   expect((await second.api('GET', pathOf(document))).status).toBe(404)
-  expect(await overNodes(nodes, 'qoh_messages_total')).toEqual([0, 0, 0, 0])
+  await soon(() => overNodes(nodes, 'qoh_messages_total')).toEqual([0, 0, 0, 0])
 })
 
 it('makes a subscription once that is posted to two nodes at once', async () => {
@@ -87,7 +89,10 @@ it('makes a subscription once that is posted to two nodes at once', async () => 
   }
   await produce(kafka, topic, spread(0, 6))
   expect(await allHave(endpoint, ids, 6)).toEqual(ids.map(() => 0))
-  expect(await call(nodes[1], 'GET', '/cluster/nodes')).toMatchObject([{ consumers: 4 }, { consumers: 4 }])
+  await soon(() => call(nodes[1], 'GET', '/cluster/nodes')).toMatchObject([
+    { consumers: 4 },
+    { consumers: 4 },
+  ])
 })
 
 it('holds a rate limit across nodes, and gives a busy node what an idle one leaves', async ({ annotate }) => {

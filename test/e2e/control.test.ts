@@ -3,30 +3,21 @@ import { join } from 'node:path'
 import { describe, expect, inject, it } from 'vitest'
 import {
   committedOffsets,
-  createTopic,
   deleteRecords,
   gate,
   produce,
-  startEndpoint,
-  startQoh,
-  subscription,
   total,
   until,
   withAdmin,
 } from '../support/in-test.ts'
 import { act, call, caughtUp, numbers, pathOf, sorted, statusOf, statusReaches } from './calls.ts'
+import { startScene } from './scene.ts'
 
 const kafka = inject('kafka')
 
 async function subscribed(parts = {}, partitions = 1) {
-  const [node, endpoint, topic] = await Promise.all([
-    startQoh(),
-    startEndpoint(),
-    createTopic(kafka, { partitions }),
-  ])
-  const document = subscription({ topic, uri: endpoint.url, ...parts })
-  await node.subscribe(document)
-  return { node, endpoint, topic, document }
+  const scene = await startScene({ topic: { partitions } })
+  return { ...scene, document: await scene.subscribe(parts) }
 }
 
 async function delivered(count) {

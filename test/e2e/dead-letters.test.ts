@@ -8,11 +8,12 @@ import {
   startEndpoint,
   startQoh,
   subscription,
+  total,
   uniqueName,
   until,
   withAdmin,
 } from '../support/in-test.ts'
-import { act, call, caughtUp, numbers, pathOf, sorted, statusOf, statusReaches } from './calls.ts'
+import { act, call, caughtUp, numbers, pathOf, sorted, statusReaches } from './calls.ts'
 
 const kafka = inject('kafka')
 
@@ -123,7 +124,7 @@ it('finishes a redrive after a crash', async () => {
   endpoint.handler = ({ body }) => (`${body}` === '3' ? gate().opened : 204)
   await act(node, document, 'redrive')
   await until(() => redriven().length === 4)
-  expect((await statusOf(node, document)).redrives).toMatchObject([{ count: 6, partitions: [{ lag: 3 }] }])
+  await statusReaches(node, document, { redrives: [{ count: 6, partitions: [{ lag: 3 }] }] })
   await node.kill()
 
   endpoint.handler = () => 204
@@ -161,6 +162,9 @@ it('makes the one bad message among 10,000 batched ones the only dead letter, an
   await produce(kafka, topic, numbers(0, 10_000))
   await until(() => settled.length >= 9999)
   expect(await letters(1)).toMatchObject([{ value: 4321 }])
+  await caughtUp(node, document)
+  expect(settled).toHaveLength(9999)
+  expect(total(await node.metrics(), 'qoh_messages_total', { outcome: 'dead_lettered' })).toBe(1)
 
   mended = true
   await act(node, document, 'redrive', {})
@@ -194,7 +198,7 @@ it('does not read its own dead letters through its pattern', async () => {
 
   await letters(2)
   await caughtUp(node, document)
-  expect((await statusOf(node, document)).partitions).toMatchObject([{ topic }])
+  await statusReaches(node, document, { partitions: [{ topic }] })
   expect([endpoint.bodies(), await endOffsets(kafka, deadLetterTopic)]).toEqual([['1', '2'], [2n]])
 })
 

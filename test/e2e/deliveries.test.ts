@@ -5,12 +5,11 @@ import { expect, inject, onTestFinished, test } from 'vitest'
 import { createAuthority } from '../support/certificates.ts'
 import { freePort, produce, startEndpoint, startQoh, total, until } from '../support/in-test.ts'
 import { listen } from '../support/ports.ts'
+import { numbers, pathOf } from './calls.ts'
 import { startScene } from './scene.ts'
 
 const kafka = inject('kafka')
-const numbers = (count) => Array.from({ length: count }, (_, index) => `${index}`)
 const newSecret = () => `whsec_${randomBytes(32).toString('base64')}`
-const pathOf = ({ group, id }) => `/broker/subscription/${group.id}/${id}`
 
 function verifies(secret, { body, headers }) {
   try {
@@ -59,7 +58,7 @@ test('the official library verifies deliveries: single, retried, in a rotation, 
   expect(verifies(old, { ...single[0], body: '{}' })).toBe(false)
   expect(verifiedBy(await deliver({ signingSecrets: [next, '***'] }))).toEqual([old, next])
   const batch = { maxMessages: 3, maxWaitMs: 60_000 }
-  const batched = await deliver({ signingSecrets: [next], batch }, numbers(3))
+  const batched = await deliver({ signingSecrets: [next], batch }, numbers(0, 3))
   expect(verifiedBy(batched)).toEqual([next])
   expect(JSON.parse(batched[1].body)).toHaveLength(3)
 })
@@ -72,7 +71,7 @@ test('token trouble under load costs one refresh, and no message', async () => {
     config: { concurrencyFactor: 50 },
     method: { oauth2, retryBeforeCommit: 1 },
   })
-  await produce(kafka, topic, numbers(2000))
+  await produce(kafka, topic, numbers(0, 2000))
   await stalled(node, document, `no OAuth2 token: ${issuer.url} answered HTTP 503`)
 
   let issued = 0
@@ -86,7 +85,7 @@ test('token trouble under load costs one refresh, and no message', async () => {
   issuer.handler = (_request, response) =>
     response.end(`{"access_token":"MARKER-${++issued}","expires_in":3600}`)
   await committed(document)
-  expect(delivered.sort()).toEqual(numbers(2000).sort())
+  expect(delivered.sort()).toEqual(numbers(0, 2000).sort())
   expect(issued).toBe(2)
   expect(total(await node.metrics(), 'qoh_attempts_total', { result: '4xx' })).toBe(0)
   expect(JSON.stringify(node.logs)).not.toContain('MARKER')

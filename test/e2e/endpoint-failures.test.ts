@@ -10,7 +10,7 @@ import {
   total,
   until,
 } from '../support/in-test.ts'
-import { numbers } from './calls.ts'
+import { numbers, statusReaches } from './calls.ts'
 
 const kafka = inject('kafka')
 
@@ -24,7 +24,13 @@ async function deliver(messages, handler, { partitions = 1, ...parts } = {}) {
   await produce(kafka, topic, messages)
   const start = () => node.subscribe(document)
   const finished = () =>
-    until(async () => (await node.status(document)).lag === 0, { timeoutMs: 90_000, everyMs: 100 })
+    until(
+      async () => {
+        const { state, lag } = await node.status(document)
+        return state === 'running' && lag === 0
+      },
+      { timeoutMs: 90_000, everyMs: 100 },
+    )
   return { topic, endpoint, node, document, start, finished }
 }
 
@@ -34,7 +40,7 @@ test('an outage stalls it with the cause, drops nothing, and ends by itself', as
   await endpoint.stop()
   await start()
   await until(async () => total(await node.metrics(), 'qoh_attempts_total', { result: 'network' }) >= 60)
-  expect(await node.status(document)).toMatchObject({
+  await statusReaches(node, document, {
     state: 'stalled',
     reason: expect.stringContaining('refused'),
     lag: 3000,
@@ -123,13 +129,10 @@ test('a message that always fails holds only its key, and the status names it', 
     parts,
   )
   await start()
-  await until(async () => {
-    expect(await node.status(document)).toMatchObject({
-      reason: expect.stringMatching(/offset 3 .*HTTP 500/),
-      lag: 50,
-      partitions: [{ limitedBy: 'key', oldest: { offset: '3', lastAnswer: 'HTTP 500' } }],
-    })
-    return true
+  await statusReaches(node, document, {
+    reason: expect.stringMatching(/offset 3 .*HTTP 500/),
+    lag: 50,
+    partitions: [{ limitedBy: 'key', oldest: { offset: '3', lastAnswer: 'HTTP 500' } }],
   })
   expect(new Set(endpoint.bodies().filter((value) => value % 10 === 3))).toEqual(new Set(['3']))
 })
@@ -164,28 +167,4 @@ test('tags and a filter settle and count what they exclude', async () => {
   expect(endpoint.bodies()).toEqual(['{"total":995}', '{"total":997}', '{"total":999}'])
   expect(total(await node.metrics(), 'qoh_messages_total', { outcome: 'filtered', topic })).toBe(997)
   await until(async () => (await committedOffsets(kafka, document.group.id, topic))[0] === 1000n)
-})
-
-test('one bad message among 10,000, batched by 100, is the only dead letter, and a redrive delivers it', async () => {
-  let mended = false
-  const delivered = []
-  const handler = ({ body }) => {
-    const items = JSON.parse(body)
-    if (!mended && items.some(({ value }) => value === 7654)) return 500
-    delivered.push(...items.map(({ value }) => value))
-    return 204
-  }
-  const { topic, node, document, finished } = await deliver(numbers(0, 10_000), handler, {
-    config: { concurrencyFactor: 4 },
-  })
-  const method = { batch: { maxMessages: 100 }, retryBeforeCommit: 2, deadLetterTopic: `${topic}.dead` }
-  await node.subscribe({ ...document, subscriptionMethod: { ...document.subscriptionMethod, ...method } })
-  await finished()
-  expect(delivered).toHaveLength(9999)
-  expect(total(await node.metrics(), 'qoh_messages_total', { outcome: 'dead_lettered' })).toBe(1)
-
-  mended = true
-  await node.api('POST', `/broker/subscription/${document.group.id}/${document.id}/redrive`, {})
-  await until(() => delivered.at(-1) === 7654)
-  expect(delivered.toSorted((a, b) => a - b)).toEqual(numbers(0, 10_000).map(Number))
 })

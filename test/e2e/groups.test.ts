@@ -1,24 +1,12 @@
 import { describe, expect, inject, it } from 'vitest'
-import {
-  createTopic,
-  produce,
-  startEndpoint,
-  startQoh,
-  subscription,
-  uniqueName,
-  until,
-  withAdmin,
-} from '../support/in-test.ts'
-import { act, call, caughtUp, numbers, pathOf, sorted, statusReaches } from './calls.ts'
+import { produce, subscription, uniqueName, until, withAdmin } from '../support/in-test.ts'
+import { act, call, caughtUp, numbers, pathOf, soon, sorted, statusReaches } from './calls.ts'
+import { LONG_SESSION, startScene } from './scene.ts'
 
 const kafka = inject('kafka')
 
-async function setUp(group = {}, partitions = 3) {
-  const [node, endpoint, topic] = await Promise.all([
-    startQoh(),
-    startEndpoint(),
-    createTopic(kafka, { partitions }),
-  ])
+async function setUp(group = {}, partitions = 3, brokerConfig = {}) {
+  const { node, endpoint, topic } = await startScene({ topic: { partitions }, brokerConfig })
   const id = uniqueName('group')
   return {
     node,
@@ -38,17 +26,21 @@ async function setUp(group = {}, partitions = 3) {
 
 describe('clustering', () => {
   it('gives each message to one of three members', async () => {
-    const { node, endpoint, topic, member, got, described } = await setUp()
+    const { node, endpoint, topic, member, got, described } = await setUp({}, 3, LONG_SESSION)
     const members = ['a', 'b', 'c'].map((name) => member(name))
     await Promise.all(members.map((one) => node.subscribe(one)))
-    await until(async () => (await described()).members.every(({ partitions }) => partitions.length === 1))
+    await until(async () =>
+      (await described()).members.every(
+        ({ state, partitions }) => state === 'running' && partitions.length === 1,
+      ),
+    )
 
     await produce(kafka, topic, numbers(0, 300))
     await endpoint.received(300)
     for (const one of members) await caughtUp(node, one)
     expect(sorted(endpoint.bodies())).toEqual(numbers(0, 300))
     expect(['a', 'b', 'c'].map((name) => got(name).length)).toEqual([100, 100, 100])
-    expect(await described()).toMatchObject({ messageModel: 'CLUSTERING', topics: [topic], lag: 0 })
+    await soon(described).toMatchObject({ messageModel: 'CLUSTERING', topics: [topic], lag: 0 })
   })
 
   it("leaves a paused member's partitions to the others", async () => {

@@ -2,10 +2,11 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type JetStreamManager, jetstreamManager, type StreamConfig } from '@nats-io/jetstream'
 import { connect, type NatsConnection, type NodeConnectionOptions } from '@nats-io/transport-node'
-import { type Child, launch } from './child.ts'
+import { launch } from './child.ts'
 import { freePort, LOOPBACK, requireFree } from './ports.ts'
 import { program } from './programs.ts'
-import { removeFolder, scratchFolder } from './reaper.ts'
+import { scratchFolder } from './reaper.ts'
+import { type ServerProcess, serverProcess } from './server-process.ts'
 
 export interface NatsOptions {
   readonly port?: number
@@ -15,18 +16,13 @@ export interface NatsOptions {
   readonly client?: NodeConnectionOptions
 }
 
-export interface NatsServer {
+export interface NatsServer extends ServerProcess {
   readonly url: string
   readonly port: number
   /** Runs `work` on a connection of its own. */
   use<T>(work: (manager: JetStreamManager, nats: NatsConnection) => Promise<T>): Promise<T>
   /** By default it captures the one subject of its name. */
   addStream(name: string, config?: Partial<StreamConfig>): Promise<unknown>
-  /** Ends it and removes the data. */
-  stop(): Promise<void>
-  kill(): Promise<void>
-  /** Again, on the same folder and port. */
-  start(): Promise<void>
 }
 
 export async function startNats(options: NatsOptions = {}): Promise<NatsServer> {
@@ -36,8 +32,8 @@ export async function startNats(options: NatsOptions = {}): Promise<NatsServer> 
   const file = join(folder, 'nats.conf')
   const own = [`listen: "${LOOPBACK}:${port}"`, `jetstream { store_dir: ${JSON.stringify(folder)} }`]
   writeFileSync(file, [...own, options.config ?? '', ''].join('\n'))
-  let child: Child | undefined
   const server: NatsServer = {
+    ...serverProcess(folder, () => launch(program('nats-server'), ['--config', file]), /Server is ready/),
     url: `nats://${LOOPBACK}:${port}`,
     port,
     async use(work) {
@@ -50,18 +46,6 @@ export async function startNats(options: NatsOptions = {}): Promise<NatsServer> 
     },
     addStream: (name, config) =>
       server.use(({ streams }) => streams.add({ subjects: [name], ...config, name })),
-    async start() {
-      if (child?.running) return
-      child = launch(program('nats-server'), ['--config', file])
-      await child.ready(() => child?.output().includes('Server is ready'), 30_000)
-    },
-    async kill() {
-      await child?.end('SIGKILL')
-    },
-    async stop() {
-      await server.kill()
-      await removeFolder(folder)
-    },
   }
   await server.start()
   return server

@@ -1,10 +1,11 @@
 import { existsSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { type Channel, connect } from 'amqplib'
-import { type Child, launch, run } from './child.ts'
+import { launch, run } from './child.ts'
 import { freePort, LOOPBACK, requireFree } from './ports.ts'
 import { program } from './programs.ts'
-import { removeFolder, scratchFolder } from './reaper.ts'
+import { scratchFolder } from './reaper.ts'
+import { type ServerProcess, serverProcess } from './server-process.ts'
 
 // Two schedulers that sleep when idle: by default Erlang spins on every core.
 const ERLANG = '+S 2:2 +sbwt none +sbwtdcpu none +sbwtdio none'
@@ -17,7 +18,7 @@ export interface RabbitOptions {
   readonly advanced?: string
 }
 
-export interface RabbitServer {
+export interface RabbitServer extends ServerProcess {
   /** It signs in as `guest`. */
   readonly url: string
   readonly port: number
@@ -26,11 +27,6 @@ export interface RabbitServer {
   /** With the broker's own client, on a connection that ends afterwards. */
   withChannel<T>(work: (channel: Channel) => Promise<T>): Promise<T>
   createExchange(name: string, type?: string): Promise<unknown>
-  /** Ends it and removes the data. */
-  stop(): Promise<void>
-  kill(): Promise<void>
-  /** Again, on the same folder and port. */
-  start(): Promise<void>
 }
 
 /** What Debian puts on the PATH is a wrapper that changes to the system's own user and folders. */
@@ -84,8 +80,10 @@ export async function startRabbit(options: RabbitOptions = {}): Promise<RabbitSe
   await epmd.ready(() => /entering the main select/.test(epmd.output()), 30_000)
 
   const url = `amqp://${LOOPBACK}:${port}`
-  let child: Child | undefined
+  const launchRabbit = () => launch(join(scripts, 'rabbitmq-server'), [], { env, cwd: folder })
+  const own = serverProcess(folder, launchRabbit, /Server startup complete/, 150_000)
   const server: RabbitServer = {
+    ...own,
     url,
     port,
     control: (...args) => run(join(scripts, 'rabbitmqctl'), args, { env, cwd: folder }),
@@ -100,18 +98,10 @@ export async function startRabbit(options: RabbitOptions = {}): Promise<RabbitSe
     },
     createExchange: (name, type = 'topic') =>
       server.withChannel((channel) => channel.assertExchange(name, type)),
-    async start() {
-      if (child?.running) return
-      child = launch(join(scripts, 'rabbitmq-server'), [], { env, cwd: folder })
-      await child.ready(() => /Server startup complete/.test(child?.output() ?? ''), 150_000)
-    },
-    async kill() {
-      await child?.end('SIGKILL')
-    },
     async stop() {
       await server.kill()
       await epmd.end('SIGKILL')
-      await removeFolder(folder)
+      await own.stop()
     },
   }
   await server.start().catch(async (error) => {

@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { type Child, launch } from './child.ts'
+import { launch } from './child.ts'
 import { freePort, LOOPBACK, requireFree } from './ports.ts'
 import { program } from './programs.ts'
-import { removeFolder, scratchFolder } from './reaper.ts'
+import { scratchFolder } from './reaper.ts'
+import { type ServerProcess, serverProcess } from './server-process.ts'
 
 export interface RedisOptions {
   readonly port?: number
@@ -11,14 +12,9 @@ export interface RedisOptions {
   readonly args?: readonly string[]
 }
 
-export interface RedisServer {
+export interface RedisServer extends ServerProcess {
   readonly url: string
   readonly port: number
-  /** Ends it and removes the data. */
-  stop(): Promise<void>
-  kill(): Promise<void>
-  /** Again, on the same folder and port. */
-  start(): Promise<void>
 }
 
 export async function startRedis(options: RedisOptions = {}): Promise<RedisServer> {
@@ -26,26 +22,11 @@ export async function startRedis(options: RedisOptions = {}): Promise<RedisServe
   await requireFree(port)
   const folder = scratchFolder('redis')
   const args = ['--port', String(port), '--bind', LOOPBACK, '--dir', folder, '--save', '']
-  let child: Child | undefined
-  const server: RedisServer = {
-    url: `redis://${LOOPBACK}:${port}`,
-    port,
-    async start() {
-      if (child?.running) return
-      child = launch(program('redis-server'), [...args, ...(options.args ?? [])])
-      // The log line holds whatever password or TLS set-up `args` ask for; a PING would not.
-      await child.ready(() => /ready to accept connections/i.test(child?.output() ?? ''), 30_000)
-    },
-    async kill() {
-      await child?.end('SIGKILL')
-    },
-    async stop() {
-      await server.kill()
-      await removeFolder(folder)
-    },
-  }
+  const launchRedis = () => launch(program('redis-server'), [...args, ...(options.args ?? [])])
+  // The log line holds whatever password or TLS set-up `args` ask for; a PING would not.
+  const server = serverProcess(folder, launchRedis, /ready to accept connections/i)
   await server.start()
-  return server
+  return { ...server, url: `redis://${LOOPBACK}:${port}`, port }
 }
 
 export interface Sentinel {
