@@ -23,7 +23,7 @@ const BROKERS = new Map<string, () => Promise<{ driver: BrokerDriver }>>([
 ])
 
 interface SinkKind {
-  check(method: Method, rules: DeliveryRules): Promise<Problem[]>
+  check(method: Method, rules?: DeliveryRules): Promise<Problem[]>
   create(subscription: Subscription, clock: Clock, rules: DeliveryRules): Promise<Sink>
 }
 
@@ -54,7 +54,7 @@ export async function loadBroker(
 }
 
 /** What the sink could not honour. The paths are relative to `subscriptionMethod`. */
-export function checkMethod(method: Method, rules: DeliveryRules): Promise<Problem[]> {
+export function checkMethod(method: Method, rules?: DeliveryRules): Promise<Problem[]> {
   return SINKS[method.type].check(method, rules)
 }
 

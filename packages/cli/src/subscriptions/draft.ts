@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { mask, unmask } from '@qoh/control/documents'
 import type { Problem, Subscription } from '@qoh/core'
 import { describeProblem, isObject, parseSubscription } from '@qoh/core/schema'
-import { checkMethod } from '@qoh/http/check'
+import { checkMethod } from '@qoh/runtime/registry'
 import type { BrokerInfo } from '../client/lookup.ts'
 
 /** A subscription as someone wrote it, not yet checked. */
