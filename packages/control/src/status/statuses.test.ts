@@ -119,3 +119,13 @@ it('answers within two seconds when the broker is silent, and does not make up a
     },
   ])
 })
+
+it("gives the metrics a paused group's lag once, and each member's status all of it", async () => {
+  const { control } = await withMembers('a', 'b')
+  for (const id of ['a', 'b']) await control.setPaused(ref(id), true)
+  const lags = (listed) => listed.map(({ status }) => status.lag)
+  expect([lags(await control.listHere()), lags(await control.list())]).toEqual([
+    [30, 0],
+    [30, 30],
+  ])
+})

@@ -12,6 +12,7 @@ import type { Context } from '../context.ts'
 import type { Member } from '../entry.ts'
 import type { Group } from '../group.ts'
 import { BrokerView } from './broker-view.ts'
+import { LagReporters } from './lag-reporters.ts'
 import { LoanSweep } from './loan-sweep.ts'
 import { heldStatus } from './partition-status.ts'
 import { type RedriveStatus, type Status, totalLag } from './report.ts'
@@ -102,14 +103,7 @@ export class Statuses {
         return { held: new Set(held.map(partitionKey)), whole: !all.some(isUnheard), uncounted }
       })
     }
-    const firstReaders = new Map<Group, Map<string, string | undefined>>()
-    const readsFirst = ({ subscription }: Member, topic: string): boolean => {
-      if (subscription.group.messageModel === 'BROADCASTING') return true
-      const group = replica.catalog.groupOf(subscription)
-      const byTopic = once(firstReaders, group, () => new Map())
-      const first = () => [...group.shapesReading(topic)].flatMap(({ ids }) => [...ids]).sort()[0]
-      return once(byTopic, topic, first) === subscription.id
-    }
+    const reporters = new LagReporters(replica.catalog)
 
     return Promise.all(
       members.map(async (member): Promise<Observed> => {
@@ -126,9 +120,10 @@ export class Statuses {
         const broker = this.#context.brokers.find(member.subscription.broker)
         const omits = broker.ok && broker.value.lending?.backlogOmitsLoans
         const uncounted = omits ? (await holdingsBeside(member)).uncounted : undefined
+        const lends = broker.ok && broker.value.lending !== undefined
         // The figures of `here` are summed over members and nodes.
         const showsSharedLag = (topic: string): boolean =>
-          scope === 'everywhere' || (cluster.runsHere(ref, 0) && readsFirst(member, topic))
+          scope === 'everywhere' || (cluster.runsHere(ref, 0) && reporters.includes(member, topic, lends))
         return { member, consumers: own, held, heldByOthers, uncounted, showsSharedLag }
       }),
     )

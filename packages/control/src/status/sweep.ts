@@ -91,7 +91,7 @@ export class Sweep {
       read.set(selection, all)
       this.#idle.set(
         observed,
-        all.filter((ref) => !heldByOthers.has(partitionKey(ref))),
+        all.filter((ref) => !heldByOthers.has(partitionKey(ref)) && observed.showsSharedLag(ref.topic)),
       )
     }
     const exists = ({ topic, partition }: PartitionRef): boolean =>

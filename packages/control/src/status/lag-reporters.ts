@@ -1,0 +1,28 @@
+import type { Catalog } from '../catalog.ts'
+import type { Member } from '../entry.ts'
+import type { Group } from '../group.ts'
+
+/** Picks one member to stand for a lag that several share. It goes by the store alone, so all nodes agree. */
+export class LagReporters {
+  readonly #catalog: Catalog
+  readonly #picked = new Map<Group, Map<string, string | undefined>>()
+
+  constructor(catalog: Catalog) {
+    this.#catalog = catalog
+  }
+
+  /** Where the broker lends, the readers share all of a topic. On a log they share what no one holds. */
+  includes({ subscription }: Member, topic: string, lends: boolean): boolean {
+    const group = this.#catalog.groupOf(subscription)
+    if (subscription.group.messageModel === 'BROADCASTING' || group.selectionOf(subscription).pinned)
+      return true
+    const byTopic = this.#picked.get(group) ?? new Map<string, string | undefined>()
+    this.#picked.set(group, byTopic)
+    if (!byTopic.has(topic)) {
+      const readers = [...group.shapesReading(topic)].flatMap(({ ids }) => [...ids])
+      // Of a log's members, only a paused one is sure to show the partitions that no one holds.
+      byTopic.set(topic, readers.filter((id) => lends || group.members.get(id)?.paused).sort()[0])
+    }
+    return (byTopic.get(topic) ?? subscription.id) === subscription.id
+  }
+}
