@@ -5,6 +5,7 @@ import type { Board } from '../cluster/board.ts'
 import { RedisBoard } from '../cluster/redis-board.ts'
 import forget from './lua/forget.lua?raw'
 import pull from './lua/pull.lua?raw'
+import put from './lua/put.lua?raw'
 import restore from './lua/restore.lua?raw'
 import write from './lua/write.lua?raw'
 import { RedisConnection, type RedisSettings, type Script } from './redis-connection.ts'
@@ -51,7 +52,13 @@ export class RedisStore implements Store {
     const connection = new RedisConnection(settings)
     this.#connection = connection
     this.#subscriber = connection.another()
-    this.#scripts = connection.define('store', { forget, probe: PROBE, pull, restore, write })
+    this.#scripts = connection.define('store', {
+      forget,
+      probe: PROBE,
+      pull,
+      restore: put + restore,
+      write: put + write,
+    })
     this.board = new RedisBoard(connection)
   }
 
