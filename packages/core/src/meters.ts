@@ -14,7 +14,7 @@ export const BUCKETS: readonly number[] = [
 ]
 
 export interface Histogram {
-  observe(ms: number): void
+  observe(ms: number, times?: number): void
 }
 
 export interface Counter<Name extends string> {

@@ -42,8 +42,8 @@ export class ManualClock implements Clock {
     return { cancel: () => void this.timers.delete(timer) }
   }
 
-  afterTurn(action: () => void): void {
-    setImmediate(action)
+  idleMs(): number {
+    return this.now()
   }
 
   advance(ms: number): void {

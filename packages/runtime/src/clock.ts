@@ -14,7 +14,7 @@ const OFFSET_MS = measureOffsetMs()
 export const clock: Clock = {
   now: () => performance.now() + OFFSET_MS,
   wallTime: Date.now,
-  afterTurn: (action) => void setImmediate(action),
+  idleMs: () => performance.nodeTiming.idleTime,
   after(ms, action) {
     const timer = setTimeout(action, Math.ceil(ms))
     return { cancel: () => clearTimeout(timer) }

@@ -53,12 +53,12 @@ class SharedHistogram implements Histogram {
     this.#cells = cells
   }
 
-  observe(ms: number): void {
+  observe(ms: number, times = 1): void {
     const cells = this.#cells
     let bucket = 0
     while (ms > (BOUNDS_MS[bucket] as number)) bucket++
-    ;(cells[bucket] as number)++
-    ;(cells[BOUNDS_MS.length] as number) += ms
+    ;(cells[bucket] as number) += times
+    ;(cells[BOUNDS_MS.length] as number) += ms * times
   }
 }
 

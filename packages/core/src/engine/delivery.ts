@@ -3,7 +3,7 @@ import type { Timer } from '../ports/clock.ts'
 import type { Answer, Attempt, Exchange } from '../ports/sink.ts'
 import { failedOf, split } from './batching.ts'
 import type { Context } from './context.ts'
-import type { Entry } from './entry.ts'
+import { type Entry, observeWaits } from './entry.ts'
 import { placeOf } from './failure-log.ts'
 import { type Blame, blameFor, describeAnswer, isSuccess, resultOf, retryDelayMs } from './retry-policy.ts'
 import type { Work } from './scheduler.ts'
@@ -16,7 +16,8 @@ export interface SlotOwner {
   inFlight: number
   readonly draining: boolean
   readonly inOrder: boolean
-  settle(entry: Entry, outcome: Outcome): void
+  /** Some messages, in offset order. */
+  settle(entries: readonly Entry[], outcome: Outcome): void
   putBack(entries: readonly Entry[]): void
   /** Its wait is over. */
   due(delivery: Delivery): void
@@ -25,6 +26,8 @@ export interface SlotOwner {
   /** Ends every event, once the state is whole again. */
   advance(): void
 }
+
+const isUnwritten = (entry: Entry): boolean => !entry.everWritten
 
 /** How long until the message is too old to send. A redrive is old by nature, and has no such limit. */
 function lifeLeftMs(entry: Entry, { method: { maxAgeMs }, clock }: Context): number {
@@ -75,16 +78,14 @@ export class Delivery implements Attempt {
     this.#sentAt = now
     this.#owner.inFlight++
     this.#context.scheduler.breaker.started(work, now)
+    this.#context.scheduler.pace.started(this.envelopes.length)
     this.#exchange = this.#context.sink.send(this)
   }
 
   written(): void {
     const { clock, meters } = this.#context
-    const now = clock.now()
-    for (const entry of this.envelopes) {
-      if (!entry.everWritten) meters.dt.observe(now - entry.receivedAt)
-      entry.everWritten = true
-    }
+    observeWaits(meters.dt, this.envelopes, clock.now(), isUnwritten)
+    for (const entry of this.envelopes) entry.everWritten = true
   }
 
   answered(answer: Answer): void {
@@ -92,7 +93,7 @@ export class Delivery implements Attempt {
     const now = clock.now()
     this.#exchange = undefined
     this.#owner.inFlight--
-    scheduler.pace.answered()
+    scheduler.pace.ended(this.envelopes.length)
     meters.attempts.add(resultOf(answer), 1)
     if (answer.kind !== 'invalid') meters.request_duration.observe(now - this.#sentAt)
 
@@ -126,6 +127,7 @@ export class Delivery implements Attempt {
     if (this.#exchange) {
       this.#exchange.cancel()
       this.#owner.inFlight--
+      scheduler.pace.ended(this.envelopes.length)
       scheduler.breaker.ended('unknown', clock.now())
     }
     this.#timer?.cancel()
@@ -142,7 +144,8 @@ export class Delivery implements Attempt {
   #settleDelivered(answer: Answer): number {
     const ids = answer.kind === 'status' ? answer.failed : undefined
     const failed = ids?.length ? failedOf(this.envelopes, ids, this.#owner.inOrder) : undefined
-    for (const entry of this.envelopes) if (!failed?.has(entry)) this.#owner.settle(entry, 'delivered')
+    const delivered = failed ? this.envelopes.filter((entry) => !failed.has(entry)) : this.envelopes
+    if (delivered.length > 0) this.#owner.settle(delivered, 'delivered')
     if (failed) this.envelopes = [...failed]
     return failed?.size ?? 0
   }
@@ -197,7 +200,7 @@ export class Delivery implements Attempt {
     const answer = entry.lastAnswer ? describeAnswer(entry.lastAnswer) : ''
     const settle = (outcome: Outcome): void => {
       log.warn({ ...placeOf(entry), answer, reason, outcome }, 'message given up')
-      this.#owner.settle(entry, outcome)
+      this.#owner.settle([entry], outcome)
       this.#owner.free(this, entry.attempts > 0 || outcome === 'dead_lettered')
     }
     if (!deadLetters || deadLetters.hasCircled(entry)) {

@@ -1,5 +1,6 @@
 import { idempotencyKey, identityKey } from '../identity.ts'
 import { detach, type Message, sizeOf } from '../message.ts'
+import type { Histogram } from '../meters.ts'
 import type { Answer, Envelope } from '../ports/sink.ts'
 import type { Lane } from './backlog.ts'
 
@@ -48,6 +49,10 @@ export class Entry implements Envelope {
     return this.#idIsWhole ? this.#id : idempotencyKey(this.#id, this.message)
   }
 
+  get idPrefix(): string | undefined {
+    return this.#idIsWhole ? undefined : this.#id
+  }
+
   /** See `Loan.identity`. */
   identify(identity: string | null): void {
     if (!this.#idIsWhole) this.#id = identityKey(this.#id, identity)
@@ -60,4 +65,25 @@ export class Entry implements Envelope {
     this.#detached = true
     this.message = detach(this.message)
   }
+}
+
+/** Records how long each chosen entry has waited. Those of one fetch are counted together. */
+export function observeWaits(
+  histogram: Histogram,
+  entries: readonly Entry[],
+  now: number,
+  chosen: (entry: Entry) => boolean,
+): void {
+  let since = 0
+  let count = 0
+  for (const entry of entries) {
+    if (!chosen(entry)) continue
+    if (count > 0 && entry.receivedAt !== since) {
+      histogram.observe(now - since, count)
+      count = 0
+    }
+    since = entry.receivedAt
+    count++
+  }
+  if (count > 0) histogram.observe(now - since, count)
 }

@@ -19,8 +19,8 @@ export class ReceiptWindow extends Window {
     this.#partition = partition
   }
 
-  settle({ receipt }: Entry): void {
-    this.owed.push(receipt)
+  settle(entries: readonly Entry[]): void {
+    for (const { receipt } of entries) this.owed.push(receipt)
   }
 
   override committed(stored: boolean): void {

@@ -31,8 +31,13 @@ export class LedgerWindow extends Window {
     return { settledTo: first, settledBeyond: this.ledger.countSettled(first) }
   }
 
-  settle({ offset }: Entry): void {
-    this.ledger.settle(offset)
+  settle(entries: readonly Entry[]): void {
+    const { offset: first } = entries[0] as Entry
+    const { offset: last } = entries[entries.length - 1] as Entry
+    if (entries.length > 1 && last - first === BigInt(entries.length - 1)) {
+      this.ledger.skip(first, last)
+      this.ledger.settle(last)
+    } else for (const { offset } of entries) this.ledger.settle(offset)
   }
 
   protected snapshot(): { checkpoint: Commit; leftOut: number } {
@@ -66,8 +71,8 @@ export class LogInlet implements Inlet {
     this.#reopen = reopen
   }
 
-  hasRoom(): boolean {
-    return this.#queue.hasRoom()
+  hasRoom(atHand?: number): boolean {
+    return this.#queue.hasRoom(atHand)
   }
 
   push(messages: readonly Message[], next: bigint, receivedAt: number): void {

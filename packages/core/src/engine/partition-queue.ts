@@ -9,7 +9,7 @@ import { batchWaitMs, takeBatch } from './batching.ts'
 import type { Committable } from './committer.ts'
 import type { Context } from './context.ts'
 import { Delivery, isDoomed, type SlotOwner } from './delivery.ts'
-import { ENTRY_OVERHEAD_BYTES, type Entry } from './entry.ts'
+import { ENTRY_OVERHEAD_BYTES, type Entry, observeWaits } from './entry.ts'
 import type { Intake } from './intake.ts'
 import type { Sender, Work } from './scheduler.ts'
 import type { Window } from './window.ts'
@@ -19,6 +19,8 @@ import type { Window } from './window.ts'
  * So a full partition never stops another, and the consumer holds at most twice this, plus a batch each.
  */
 const MEMORY_BUDGET_BYTES = 32 * 2 ** 20
+
+const isUntried = (entry: Entry): boolean => entry.attempts === 0
 
 /**
  * One assignment of one partition. The object is the epoch: once it is closed, a late answer,
@@ -46,6 +48,7 @@ export class PartitionQueue implements Sender, SlotOwner, Committable {
   #newest: Delivery | undefined
   #bytes = 0
   #refusedFetch = false
+  #atHand = 0
   #closed = false
   #batchTimer: Timer | undefined
   #commitTimer: Timer | undefined
@@ -91,11 +94,16 @@ export class PartitionQueue implements Sender, SlotOwner, Committable {
     if (this.window.dirty) this.#context.committer.askSoon()
   }
 
-  hasRoom(): boolean {
-    const { memory } = this.#context
+  /**
+   * While the source has plenty at hand, only the next request's messages are taken. Those that wait here
+   * outlive collections of the young generation, which then copies them.
+   */
+  hasRoom(atHand = 0): boolean {
+    const { memory, method } = this.#context
+    this.#atHand = atHand
     this.#refusedFetch =
       this.draining ||
-      this.backlog.ready >= this.ahead ||
+      this.backlog.ready >= (atHand > this.ahead ? (method.batch?.maxMessages ?? 1) : this.ahead) ||
       (memory.bytes >= MEMORY_BUDGET_BYTES && this.#bytes * memory.partitions >= MEMORY_BUDGET_BYTES)
     return !this.#refusedFetch
   }
@@ -122,12 +130,14 @@ export class PartitionQueue implements Sender, SlotOwner, Committable {
     this.#review()
   }
 
-  settle(entry: Entry, outcome: Outcome): void {
-    entry.settled = true
-    this.window.settle(entry)
-    this.backlog.release(entry)
-    this.#hold(entry, -1)
-    this.outcomes.add(outcome, 1)
+  settle(entries: readonly Entry[], outcome: Outcome): void {
+    for (const entry of entries) {
+      entry.settled = true
+      this.backlog.release(entry)
+      this.#hold(entry, -1)
+    }
+    this.window.settle(entries)
+    this.outcomes.add(outcome, entries.length)
     this.touch()
   }
 
@@ -234,7 +244,7 @@ export class PartitionQueue implements Sender, SlotOwner, Committable {
     const entries = batch
       ? takeBatch(this.backlog, batch, (entry) => entry.fault !== undefined || isDoomed(entry, context))
       : [this.backlog.take()]
-    for (const entry of entries) if (entry.attempts === 0) context.meters.dt0.observe(now - entry.receivedAt)
+    observeWaits(context.meters.dt0, entries, now, isUntried)
     const delivery = new Delivery(entries, this, context)
     delivery.slot = this.deliveries.push(delivery) - 1
     this.#newest = delivery
@@ -261,7 +271,7 @@ export class PartitionQueue implements Sender, SlotOwner, Committable {
         else committer.ask()
       }
     }
-    if (this.#refusedFetch && this.hasRoom()) this.assignment.resume()
+    if (this.#refusedFetch && this.hasRoom(this.#atHand)) this.assignment.resume()
     if (this.watchers.size > 0) for (const watcher of this.watchers) watcher()
   }
 }

@@ -53,6 +53,7 @@ export class Scheduler {
 
   close(): void {
     this.#line.clear()
+    this.pace.close()
     this.#timer?.cancel()
   }
 
@@ -76,7 +77,6 @@ export class Scheduler {
         }
         const now = this.#clock.now()
         if (!this.#admit(work, now)) break
-        this.pace.sent()
         sender.send(work, now)
       }
       line.shift()

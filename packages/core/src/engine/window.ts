@@ -28,7 +28,8 @@ export abstract class Window {
 
   abstract get progress(): Pick<PartitionActivity, 'settledTo' | 'settledBeyond'>
 
-  abstract settle(entry: Entry): void
+  /** Some messages, in offset order. */
+  abstract settle(entries: readonly Entry[]): void
 
   checkpoint(): Checkpoint {
     const { checkpoint, leftOut } = this.snapshot()

@@ -40,6 +40,12 @@ test('it agrees with JSON.parse on documents, whole and damaged', () => {
   fc.assert(property, { seed: 1, numRuns: 5000 })
 })
 
+test('a string is judged alike wherever in it a byte stands', () => {
+  for (const character of [...'\0\x1f !"#[\\]\x7fя'])
+    for (let at = 0; at < 9; at++)
+      expect(agreesWithParser(`"${'a'.repeat(at)}${character}${'b'.repeat(9 - at)}"`)).toBe(true)
+})
+
 test('it stops at a depth of 500', () => {
   const nested = (depth) => isJson(Buffer.from('['.repeat(depth) + ']'.repeat(depth)))
   expect([500, 501, 1_000_000].map(nested)).toEqual([true, false, false])

@@ -29,15 +29,25 @@ const WORDS = new Map(['true', 'false', 'null'].map((word) => [code(word), Buffe
 
 /** Whether valid UTF-8 is exactly one JSON value, nested at most 500 deep. */
 export function isJson(bytes: Uint8Array): boolean {
-  return value(bytes, 0, 0) === bytes.length
+  return value(sourceOf(bytes), 0, 0) === bytes.length
 }
 
-/** 0 past the end, since a read out of bounds would slow every later one. */
-function peek(bytes: Uint8Array, at: number): number {
-  return at < bytes.length ? (bytes[at] as number) : 0
+/** Bytes to be read. A view's own `byteLength` is a call that V8 does not inline. */
+export interface Source {
+  readonly view: DataView
+  end: number
 }
 
-export function spaces(bytes: Uint8Array, start: number): number {
+export function sourceOf({ buffer, byteOffset, length }: Uint8Array): Source {
+  return { view: new DataView(buffer, byteOffset, length), end: length }
+}
+
+/** 0 past the end, which no JSON goes on from. */
+function peek(bytes: Source, at: number): number {
+  return at < bytes.end ? bytes.view.getUint8(at) : 0
+}
+
+export function spaces(bytes: Source, start: number): number {
   for (let at = start; ; at++) {
     const byte = peek(bytes, at)
     if (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09) return at
@@ -45,7 +55,7 @@ export function spaces(bytes: Uint8Array, start: number): number {
 }
 
 /** With the spaces around it. */
-export function value(bytes: Uint8Array, start: number, depth: number): number {
+export function value(bytes: Source, start: number, depth: number): number {
   const at = spaces(bytes, start)
   const first = peek(bytes, at)
   let end: number
@@ -56,7 +66,7 @@ export function value(bytes: Uint8Array, start: number, depth: number): number {
   return end === FAILED ? FAILED : spaces(bytes, end)
 }
 
-function members(bytes: Uint8Array, start: number, close: number, depth: number): number {
+function members(bytes: Source, start: number, close: number, depth: number): number {
   if (depth > MAX_DEPTH) return FAILED
   let at = spaces(bytes, start + 1)
   if (peek(bytes, at) === close) return at + 1
@@ -70,7 +80,7 @@ function members(bytes: Uint8Array, start: number, close: number, depth: number)
 }
 
 /** A member's name and its colon. */
-function label(bytes: Uint8Array, start: number): number {
+function label(bytes: Source, start: number): number {
   const at = spaces(bytes, start)
   const end = peek(bytes, at) === QUOTE ? string(bytes, at) : FAILED
   if (end === FAILED) return FAILED
@@ -78,12 +88,15 @@ function label(bytes: Uint8Array, start: number): number {
   return peek(bytes, colon) === COLON ? colon + 1 : FAILED
 }
 
-export function string(bytes: Uint8Array, start: number): number {
-  for (let at = start + 1; at < bytes.length; ) {
-    const byte = bytes[at++] as number
+export function string(bytes: Source, start: number): number {
+  const { view } = bytes
+  const lastFour = bytes.end - 4
+  for (let at = start + 1; ; ) {
+    while (at <= lastFour && areOrdinary(view.getInt32(at, true))) at += 4
+    let byte = peek(bytes, at++)
+    while (byte >= 0x20 && byte !== QUOTE && byte !== BACKSLASH) byte = peek(bytes, at++)
     if (byte === QUOTE) return at
     if (byte < 0x20) return FAILED
-    if (byte !== BACKSLASH) continue
     const escaped = peek(bytes, at++)
     if (escaped === LETTER_U) {
       for (let i = 0; i < 4; i++) if (!HEX_DIGITS.has(peek(bytes, at++))) return FAILED
@@ -91,10 +104,16 @@ export function string(bytes: Uint8Array, start: number): number {
       return FAILED
     }
   }
-  return FAILED
 }
 
-function number(bytes: Uint8Array, start: number): number {
+/** Whether four bytes hold no control character, quote or backslash. Each of those borrows in one subtraction. */
+function areOrdinary(four: number): boolean {
+  const borrows =
+    (four - 0x20202020) | ((four ^ 0x22222222) - 0x01010101) | ((four ^ 0x5c5c5c5c) - 0x01010101)
+  return (borrows & ~four & 0x80808080) === 0
+}
+
+function number(bytes: Source, start: number): number {
   let at = peek(bytes, start) === MINUS ? start + 1 : start
   at = peek(bytes, at) === ZERO ? at + 1 : digits(bytes, at)
   if (at !== FAILED && peek(bytes, at) === POINT) at = digits(bytes, at + 1)
@@ -103,7 +122,7 @@ function number(bytes: Uint8Array, start: number): number {
   return digits(bytes, sign === PLUS || sign === MINUS ? at + 2 : at + 1)
 }
 
-function digits(bytes: Uint8Array, start: number): number {
+function digits(bytes: Source, start: number): number {
   let at = start
   while (isDigit(peek(bytes, at))) at++
   return at > start ? at : FAILED
@@ -113,7 +132,7 @@ function isDigit(byte: number): boolean {
   return byte >= ZERO && byte <= ZERO + 9
 }
 
-function word(bytes: Uint8Array, start: number): number {
+function word(bytes: Source, start: number): number {
   const letters = WORDS.get(peek(bytes, start))
   if (!letters) return FAILED
   for (let i = 1; i < letters.length; i++) if (peek(bytes, start + i) !== letters[i]) return FAILED

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import type { Header } from '../message.ts'
 import type { Outgoing } from '../outgoing.ts'
-import { FAILED, spaces, string, value } from './json-syntax.ts'
+import { FAILED, type Source, sourceOf, spaces, string, value } from './json-syntax.ts'
 
 export type ReadItems =
   | { readonly ok: true; readonly items: Outgoing[] }
@@ -49,6 +49,7 @@ export function readItems(bytes: Buffer, most: number): ReadItems {
 
 class ItemReader {
   readonly #bytes: Buffer
+  readonly #source: Source
   readonly #items: Outgoing[] = []
   #at: number
   /** Where the member that is being read begins. */
@@ -56,6 +57,7 @@ class ItemReader {
 
   constructor(bytes: Buffer) {
     this.#bytes = bytes
+    this.#source = sourceOf(bytes)
     this.#at = BYTE_ORDER_MARK.equals(bytes.subarray(0, 3)) ? 3 : 0
   }
 
@@ -118,7 +120,7 @@ class ItemReader {
 
   #name(): string {
     const from = this.#skipSpaces()
-    const end = this.#bytes[from] === QUOTE ? string(this.#bytes, from) : FAILED
+    const end = this.#bytes[from] === QUOTE ? string(this.#source, from) : FAILED
     if (end === FAILED) throw new Fault('syntax', 'expected a name in double quotes')
     this.#at = end
     this.#expect(COLON, '":"')
@@ -128,7 +130,7 @@ class ItemReader {
 
   #value(): Buffer {
     const from = this.#skipSpaces()
-    let end = value(this.#bytes, from, 0)
+    let end = value(this.#source, from, 0)
     if (end === FAILED)
       throw new Fault('syntax', 'the value that starts here is not JSON, or is nested over 500 deep')
     this.#at = end
@@ -137,7 +139,7 @@ class ItemReader {
   }
 
   #skipSpaces(): number {
-    this.#at = spaces(this.#bytes, this.#at)
+    this.#at = spaces(this.#source, this.#at)
     this.#mark = this.#at
     return this.#at
   }

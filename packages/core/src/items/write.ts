@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import type { Content, Header } from '../message.ts'
-import { isJson } from './json-syntax.ts'
+import { value as jsonValue, type Source, sourceOf } from './json-syntax.ts'
 
 const QUOTE = 0x22
 const BACKSLASH = 0x5c
@@ -9,16 +9,35 @@ const SHORT_BYTES = 24
 
 const isPlain = (code: number): boolean => code >= 0x20 && code < 0x7f && code !== QUOTE && code !== BACKSLASH
 
+/** ASCII that is written four bytes at a time. */
+interface Literal {
+  readonly words: Int32Array
+  readonly length: number
+}
+
+function literal(text: string): Literal {
+  const padded = Buffer.from(text.padEnd(4 * Math.ceil(text.length / 4)))
+  const words = Int32Array.from({ length: padded.length / 4 }, (_, i) => padded.readInt32LE(4 * i))
+  return { words, length: text.length }
+}
+
+const KEY = literal('"key":')
+const HEADERS = literal(',"headers":{')
+const VALUE = literal('},"value":')
+const NO_KEY_OR_HEADERS = literal('"key":null,"headers":{},"value":')
+
 /**
  * Writes JSON items, as in a delivered batch or a list of dead letters. It writes bytes as it goes: joining
  * strings for hundreds of thousands of items a second mostly makes work for the garbage collector.
  */
 export class ItemWriter {
   #bytes: Buffer
+  #source: Source
   #at = 0
 
   constructor(expectedBytes: number) {
     this.#bytes = Buffer.allocUnsafe(expectedBytes)
+    this.#source = sourceOf(this.#bytes)
   }
 
   get written(): Buffer {
@@ -62,13 +81,15 @@ export class ItemWriter {
    * A reader drops the white space around one; with `keepSpaces` such a value goes as text.
    */
   content(key: Buffer | null, { headers, value }: Omit<Content, 'key'>, keepSpaces = false): this {
-    this.ascii('"key":').#field(key).ascii(',"headers":{').members(headers)
-    if (value === null) return this.ascii('},"value":null,"tombstone":true')
-    if (!isUtf8(value)) return this.ascii('},"base64":').#base64(value)
+    if (key === null && headers.length === 0) this.#words(NO_KEY_OR_HEADERS)
+    else this.#words(KEY).#field(key).#words(HEADERS).members(headers).#words(VALUE)
+    if (value === null) return this.ascii('null,"tombstone":true')
+    const at = this.#at
+    const text = isUtf8(value)
     const spaced = keepSpaces && ((value[0] as number) <= 0x20 || (value.at(-1) as number) <= 0x20)
-    return !spaced && isJson(value)
-      ? this.ascii('},"value":').raw(value)
-      : this.ascii('},"text":').#text(value)
+    if (text && !spaced && this.#spliceJson(value)) return this
+    this.#at = at - VALUE.length
+    return text ? this.ascii('},"text":').#text(value) : this.ascii('},"base64":').#base64(value)
   }
 
   /** A member for each name, which is a list where the name is repeated. */
@@ -92,6 +113,23 @@ export class ItemWriter {
       separator = ','
     }
     return this
+  }
+
+  #words({ words, length }: Literal): this {
+    this.#reserve(4 * words.length)
+    const { view } = this.#source
+    const at = this.#at
+    for (let i = 0; i < words.length; i++) view.setInt32(at + 4 * i, words[i] as number, true)
+    this.#at = at + length
+    return this
+  }
+
+  /** Copies it, and says whether it was JSON. It is checked in its new place, for which there is a view. */
+  #spliceJson(utf8: Buffer): boolean {
+    const from = this.#at
+    this.raw(utf8)
+    this.#source.end = this.#at
+    return jsonValue(this.#source, from, 0) === this.#at
   }
 
   #field(bytes: Buffer | null): this {
@@ -119,6 +157,7 @@ export class ItemWriter {
       const larger = Buffer.allocUnsafe(Math.max(this.#at + more + 256, 2 * this.#bytes.length))
       this.#bytes.copy(larger, 0, 0, this.#at)
       this.#bytes = larger
+      this.#source = sourceOf(larger)
     }
     return this.#bytes
   }

@@ -8,6 +8,6 @@ export interface Clock {
   /** Milliseconds since 1970. */
   wallTime(): number
   after(ms: number, action: () => void): Timer
-  /** Once the I/O that is ready has been served. */
-  afterTurn(action: () => void): void
+  /** How long this thread has had nothing to do, in all. */
+  idleMs(): number
 }

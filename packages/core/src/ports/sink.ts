@@ -5,6 +5,8 @@ export interface Envelope {
   readonly message: Message
   /** Its idempotency key. */
   readonly id: string
+  /** Given where `id` is this, the offset and the timestamp, joined by dashes. */
+  readonly idPrefix?: string | undefined
   /** The number of this attempt, from 1. */
   readonly attempts: number
   readonly redrive: boolean

@@ -42,8 +42,11 @@ export interface Tray {
 export interface Inlet {
   /** The offset to read next. */
   readonly position: bigint
-  /** After a no, `Origin.resume` is called once there is room again. */
-  hasRoom(): boolean
+  /**
+   * After a no, `Origin.resume` is called once there is room again. `atHand` is about how many messages the
+   * source could push without a fetch.
+   */
+  hasRoom(atHand?: number): boolean
   /**
    * Messages at or past `position`, in order. Offsets below `next` that are not among them hold no
    * message. `receivedAt` is when the broker's answer arrived, on the consumer's clock.

@@ -1,29 +1,23 @@
-import { type Envelope, formatKey, ItemWriter, type Message, type Method, sizeOf } from '@qoh/core'
+import { type Envelope, formatKey, ItemWriter, type Method, sizeOf } from '@qoh/core'
+import { ItemHead } from './item-head.ts'
 
 /** The names, the id and the numbers of one item. */
-const FRAME_BYTES = 160
+const FRAME_BYTES = 190
+const OPEN_ARRAY = '['.charCodeAt(0)
 
 export function batchBody(envelopes: readonly Envelope[], keyFormat: Method['keyFormat']): Buffer {
-  // A batch is of one partition, and many of its messages have one timestamp.
-  const { topic, partition } = (envelopes[0] as Envelope).message
-  const place = Buffer.from(`,"topic":${JSON.stringify(topic)},"partition":${partition},"offset":"`)
-  let time: Message['timestamp'] | undefined
-  let timeMember = ''
-
-  let expected = 2
-  for (const { message } of envelopes) expected += FRAME_BYTES + place.length + sizeOf(message)
+  let expected = 8 + envelopes.length * (FRAME_BYTES + (envelopes[0] as Envelope).message.topic.length)
+  for (const { message } of envelopes) expected += sizeOf(message)
   const body = new ItemWriter(expected)
-  let opening = '[{"id":'
-  for (const { id, message, redrive } of envelopes) {
-    if (message.timestamp !== time) {
-      time = message.timestamp
-      timeMember = `","timestamp":${time},`
-    }
-    body.ascii(opening).string(id).raw(place).ascii(`${message.offset}`).ascii(timeMember)
-    body
-      .content(message.key && formatKey(message.key, keyFormat), message)
-      .ascii(redrive ? ',"redrive":true}' : '}')
-    opening = ',{"id":'
+  const head = new ItemHead()
+  for (const envelope of envelopes) {
+    const { message } = envelope
+    body.raw(head.of(envelope)).content(message.key && formatKey(message.key, keyFormat), message)
+    if (envelope.redrive) body.ascii(',"redrive":true')
+    body.ascii('}')
   }
-  return body.ascii(']').written
+  const { written } = body.ascii(']')
+  // In place of the first item's comma.
+  written[0] = OPEN_ARRAY
+  return written
 }

@@ -84,7 +84,7 @@ export class Cursor implements PartitionRef {
     if (reader === undefined || this.#handing) return
     this.#handing = true
     try {
-      while (reader.nextBytes > 0 && this.inlet.hasRoom()) {
+      while (reader.nextBytes > 0 && this.inlet.hasRoom(reader.messagesLeft)) {
         const { baseOffset, epoch } = reader.nextOrigin
         if (this.lineage.isOverwrittenBy(epoch, baseOffset)) {
           this.rewind(this.lineage.epoch, baseOffset)

@@ -46,6 +46,13 @@ export class BatchReader {
     }
   }
 
+  /** An estimate, from the next batch, which must be whole. */
+  get messagesLeft(): number {
+    const size = this.nextBytes
+    if (size < AT.records) return 0
+    return (this.#bytes.readInt32BE(this.#at + AT.count) * (this.#bytes.length - this.#at)) / size
+  }
+
   /** The next batch, less its messages below `from`. */
   read(from: bigint): Batch {
     const batch = this.#bytes.subarray(this.#at, this.#at + this.nextBytes)
@@ -102,12 +109,21 @@ function unpackRecords(batch: Buffer, codec: number): Buffer {
   }
 }
 
+/** What `subarray` makes, without asking the runtime for the memory each time. */
+const View = Reflect.get(Buffer, Symbol.species) as new (
+  memory: ArrayBufferLike,
+  start: number,
+  length: number,
+) => Buffer
+
 /** The records of one batch. This runs once per message, so it reads the bytes directly. */
 class Records {
   readonly #batch: Buffer
   readonly #attributes: number
   readonly #count: number
   readonly #bytes: Buffer
+  readonly #memory: ArrayBufferLike
+  readonly #start: number
   readonly #lastHeaders = { from: 0, length: -1, list: NO_HEADERS }
   #at = 0
 
@@ -116,6 +132,8 @@ class Records {
     this.#attributes = attributes
     this.#count = batch.readInt32BE(AT.count)
     this.#bytes = unpackRecords(batch, this.#count > 0 ? attributes & FLAGS.codec : 0)
+    this.#memory = this.#bytes.buffer
+    this.#start = this.#bytes.byteOffset
   }
 
   read({ topic, partition }: PartitionRef, from: bigint): Message[] {
@@ -183,11 +201,17 @@ class Records {
     const length = this.#varint()
     if (length < 0) return null
     this.#at += length
-    return this.#bytes.subarray(this.#at - length, this.#at)
+    if (this.#at > this.#bytes.length) throw new Error('a record is cut short')
+    return new View(this.#memory, this.#start + this.#at - length, length)
   }
 
   /** Zig-zag. A time delta can pass 32 bits, so this multiplies where it could shift. */
   #varint(): number {
+    const first = this.#bytes[this.#at]
+    if (first !== undefined && first < 0x80) {
+      this.#at++
+      return (first >> 1) ^ -(first & 1)
+    }
     let value = 0
     for (let scale = 1; ; scale *= 128) {
       const byte = this.#bytes[this.#at++]

@@ -31,8 +31,9 @@ export class FakeClock implements Clock {
     }
   }
 
-  afterTurn(action: () => void): void {
-    this.after(0, action)
+  /** Work takes no time here. */
+  idleMs(): number {
+    return this.now()
   }
 
   sleep(ms: number): Promise<void> {
