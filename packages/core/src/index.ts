@@ -7,7 +7,14 @@ export { redriveReading, topicReading } from './engine/intake.ts'
 export { Allowance, RateLimit, type RateUse } from './engine/rate-limit.ts'
 export { type Field, FieldReader, formatKey, NotJson, parseField } from './field.ts'
 export { parseTags } from './filter.ts'
-export { brokerGroupOf, redriveGroupOf, refKey, refOf, type SubscriptionRef } from './identity.ts'
+export {
+  brokerGroupOf,
+  idempotencyKey,
+  redriveGroupOf,
+  refKey,
+  refOf,
+  type SubscriptionRef,
+} from './identity.ts'
 export { isJson } from './items/json-syntax.ts'
 export { readItems } from './items/read.ts'
 export { ItemWriter } from './items/write.ts'
