@@ -59,7 +59,7 @@ export function byTopic<Ref extends PartitionRef, Partition>(
   const topics = new Map<string, ByTopic<Partition>[number]>()
   for (const ref of refs) {
     const entry = topics.get(ref.topic) ?? { topic: ref.topic, partitions: [] }
-    entry.partitions.push({ ...describe(ref), partition: ref.partition })
+    entry.partitions.push({ partition: ref.partition, ...describe(ref) })
     topics.set(ref.topic, entry)
   }
   return [...topics.values()]

@@ -4,8 +4,9 @@ import type { Decoder, Encoder } from '../kafkajs.ts'
 
 const NO_ID = Buffer.alloc(16)
 
+/** The same byte as a varint of 0, for which kafkajs would allocate a Buffer. */
 export function writeNoTags(encoder: Encoder): Encoder {
-  return encoder.writeUVarInt(0)
+  return encoder.writeInt8(0)
 }
 
 export function writeList<T>(

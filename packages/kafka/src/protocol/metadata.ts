@@ -32,6 +32,8 @@ interface Response {
 
 /** The first with topic ids. kafkajs stops at 6. */
 const WITH_IDS = 10
+/** All of a partition's replicas, those in sync, and those offline. */
+const REPLICA_LISTS = 3
 
 /** Without names, every topic. */
 export async function requestMetadata(wire: Wire, names: readonly string[] | undefined): Promise<Metadata> {
@@ -61,6 +63,15 @@ function encode(names: readonly string[] | undefined): Encoder {
   return writeNoTags(encoder.writeBoolean(false).writeBoolean(false).writeBoolean(false))
 }
 
+/** Every idle consumer reads this for each of its partitions every few seconds, so it keeps only what is used. */
+function readPartition(decoder: Decoder): { partitionId: number; leader: number } {
+  const _errorCode = decoder.readInt16()
+  const partition = { partitionId: decoder.readInt32(), leader: decoder.readInt32() }
+  const _leaderEpoch = decoder.readInt32()
+  for (let list = 0; list < REPLICA_LISTS; list++) decoder.forward(4 * Math.max(0, decoder.readUVarInt() - 1))
+  return partition
+}
+
 function decode(bytes: Buffer): Response {
   const decoder = new Decoder(bytes)
   skipTags(decoder)
@@ -73,21 +84,12 @@ function decode(bytes: Buffer): Response {
   }))
   const _clusterId = decoder.readUVarIntString()
   const controllerId = decoder.readInt32()
-  const nodes = (): unknown => decoder.readUVarIntArray(() => decoder.readInt32())
   const topicMetadata = readList(decoder, () => ({
     topicErrorCode: decoder.readInt16(),
     topic: decoder.readUVarIntString(),
     id: readTopicId(decoder),
     isInternal: decoder.readBoolean(),
-    partitionMetadata: readList(decoder, () => ({
-      errorCode: decoder.readInt16(),
-      partitionId: decoder.readInt32(),
-      leader: decoder.readInt32(),
-      leaderEpoch: decoder.readInt32(),
-      replicas: nodes(),
-      inSync: nodes(),
-      offline: nodes(),
-    })),
+    partitionMetadata: readList(decoder, () => readPartition(decoder)),
     permissions: decoder.readInt32(),
   }))
   return { brokers, controllerId, topicMetadata }
