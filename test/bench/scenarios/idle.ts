@@ -4,8 +4,10 @@ import { LOOPBACK } from '../../support/ports.ts'
 import type { QohNode } from '../../support/qoh.ts'
 import { createTopic } from '../../support/topics.ts'
 import { until } from '../../support/until.ts'
+import { backlog } from '../backlog.ts'
 import { startNode, stopNode } from '../contenders.ts'
 import { allRunning, subscribeMany } from '../crowd.ts'
+import { startNginx } from '../nginx.ts'
 import { cpuSeconds, memoryMb } from '../process-usage.ts'
 import { type Bench, compare, type Figures, median } from '../report.ts'
 
@@ -18,8 +20,9 @@ const SETTLE_MS = 10_000
 const WATCH_MS = 20_000
 /** A whole number of heartbeats (2 s), of metadata refreshes (5 s) and of long polls (8 s). */
 const CYCLE_MS = 40_000
-/** V8 collects a new heap in full, once, when its thread has gone quiet. That is a cost of starting. */
-const FIRST_COLLECTION_MS = 20_000
+/** V8 collects a new heap in full, up to three times, once its thread is quiet. That is a cost of starting. */
+const FIRST_COLLECTIONS_MS = 30_000
+const PARTITIONS = 8
 const PROBE = fileURLToPath(new URL('../thread-probe.cjs', import.meta.url))
 
 async function thousand({ bootstrap }: Bench): Promise<Figures> {
@@ -75,10 +78,15 @@ async function probe(node: QohNode): Promise<Map<number, number>> {
 }
 
 async function threadCosts({ bootstrap }: Bench): Promise<Figures> {
-  const node = await startNode(bootstrap, undefined, ['--require', PROBE])
-  await subscribeMany(node, OWN_THREADS, { topic: await createTopic(bootstrap), uri: UNUSED_URI })
-  await allRunning(node, OWN_THREADS)
-  await sleep(FIRST_COLLECTION_MS)
+  const topic = await backlog(bootstrap, { messages: PARTITIONS, partitions: PARTITIONS, bytes: 110 })
+  const [node, nginx] = await Promise.all([
+    startNode(bootstrap, undefined, ['--require', PROBE]),
+    startNginx(),
+  ])
+  // Each delivers first, so that whatever a delivery leaves running is counted.
+  await subscribeMany(node, OWN_THREADS, { topic, uri: nginx.url, startFrom: 'earliest' })
+  await until(async () => (await nginx.counts()).requests >= OWN_THREADS * PARTITIONS)
+  await sleep(FIRST_COLLECTIONS_MS)
 
   const threads = [...(await probe(node)).keys()].filter((thread) => thread !== node.pid)
   const percents = (): number[] =>
@@ -88,7 +96,7 @@ async function threadCosts({ bootstrap }: Bench): Promise<Figures> {
   const [ofNode = 0, ...ofThreads] = percents().map((percent, index) => percent - (before[index] ?? 0))
   const allocated = await probe(node)
   const rates = threads.map((thread) => (allocated.get(thread) ?? Number.NaN) / CYCLE_MS)
-  await stopNode(node)
+  await Promise.all([stopNode(node), nginx.stop()])
   return {
     "a consumer's thread, % of a core": median(ofThreads),
     'the worst, %': Math.max(...ofThreads),
@@ -99,7 +107,11 @@ async function threadCosts({ bootstrap }: Bench): Promise<Figures> {
 }
 
 export async function idleThread(bench: Bench): Promise<void> {
-  await compare(bench, `${OWN_THREADS} idle Kafka consumers, each with a thread of its own, over 40 s`, {
-    qoh: () => threadCosts(bench),
-  })
+  await compare(
+    bench,
+    `${OWN_THREADS} idle consumers of ${PARTITIONS} Kafka partitions, each with a thread of its own`,
+    {
+      qoh: () => threadCosts(bench),
+    },
+  )
 }
