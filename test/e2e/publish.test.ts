@@ -105,7 +105,8 @@ test('when the broker hangs, publishes past the budget get 429, and a write whos
     settings: { 'advertised.listeners': `PLAINTEXT://${proxy.address}` },
   })
   const { one, batch, stored } = await publishing({}, proxy.address, {
-    brokerConfig: { 'request.timeout.ms': 3000 },
+    // With stale metadata the write would fail before it is sent.
+    brokerConfig: { 'request.timeout.ms': 3000, 'metadata.max.age.ms': 600_000 },
   })
   await one('before')
 
