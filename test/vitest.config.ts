@@ -11,7 +11,11 @@ export default defineConfig({
         root,
         test: {
           name: 'unit',
-          include: ['packages/*/src/**/*.test.ts', 'test/{docs,support}/**/*.test.ts'],
+          include: [
+            'packages/*/src/**/*.test.ts',
+            'test/{docs,support}/**/*.test.ts',
+            'test/faults/**/*.unit.test.ts',
+          ],
           exclude: [...defaultExclude, '**/*.broker.test.ts'],
           testTimeout: 40_000,
         },
@@ -32,6 +36,17 @@ export default defineConfig({
           sequence: { groupOrder: 1 },
           testTimeout: 180_000,
           hookTimeout: 180_000,
+        },
+      },
+      {
+        root,
+        test: {
+          name: 'faults',
+          include: ['test/faults/faults.test.ts'],
+          // Last and alone: it fills the machine, and holds recoveries to a time limit.
+          sequence: { groupOrder: 2 },
+          testTimeout: 900_000,
+          hookTimeout: 300_000,
         },
       },
     ],

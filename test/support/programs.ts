@@ -29,6 +29,7 @@ const PROGRAMS = {
   wrk: { label: 'wrk', apt: 'wrk', conda: 'wrk' },
   prlimit: { label: 'prlimit', apt: 'util-linux', conda: 'util-linux' },
   unshare: { label: 'unshare', apt: 'util-linux', conda: 'util-linux' },
+  nsenter: { label: 'nsenter', apt: 'util-linux', conda: 'util-linux' },
   haproxy: { label: 'HAProxy', apt: 'haproxy' },
   prometheus: { label: 'Prometheus', apt: 'prometheus', conda: 'prometheus' },
   promtool: { label: "Prometheus's promtool", apt: 'prometheus', conda: 'prometheus' },

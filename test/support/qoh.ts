@@ -39,6 +39,8 @@ export interface QohOptions {
   readonly token?: string
   /** Another build's `qoh.js`. */
   readonly bin?: string
+  /** A command that becomes the node, such as `nsenter` with its options. */
+  readonly through?: readonly string[]
   /** Takes each line of stdout, in place of `logs`. */
   readonly onLine?: (line: string) => void
 }
@@ -106,7 +108,8 @@ export async function startQoh(options: QohOptions): Promise<QohNode> {
   const file = join(folder, 'application.yml')
   writeFileSync(file, configText(options, port, directory))
   const { bin = QOH_BIN } = options
-  const args = [...(options.nodeArgs ?? []), bin, 'serve', '--config', file, ...(options.args ?? [])]
+  const [command, ...rest] = [...(options.through ?? []), process.execPath]
+  const args = [...rest, ...(options.nodeArgs ?? []), bin, 'serve', '--config', file, ...(options.args ?? [])]
   const runs: Child[] = []
 
   const keep = (line: string): void => {
@@ -170,7 +173,7 @@ export async function startQoh(options: QohOptions): Promise<QohNode> {
     },
     async start() {
       if (runs.at(-1)?.running) return
-      const child = launch(process.execPath, args, {
+      const child = launch(command, args, {
         cwd: folder,
         env: options.env,
         onLine: options.onLine ?? keep,

@@ -1,0 +1,97 @@
+import { join } from 'node:path'
+import { afterAll, beforeAll, expect, test } from 'vitest'
+import { CACHE } from '../support/paths.ts'
+import { removeFolder } from '../support/reaper.ts'
+import { report } from './checker/report.ts'
+import { startProxiedKafka } from './rig/proxied-kafka.ts'
+import { runFaults } from './run.ts'
+import { KINDS } from './schedule.ts'
+
+let kafka
+beforeAll(async () => {
+  kafka = await startProxiedKafka()
+})
+afterAll(() => kafka?.stop())
+
+function blow(kind, target, forSeconds = 0, afterSeconds = 0) {
+  return { kind, target, forMs: 1000 * forSeconds, afterMs: 1000 * afterSeconds }
+}
+
+/** What it leaves in the folder stays until the next time, for `pnpm faults --check`. */
+async function play(name, episodes, options = {}) {
+  const folder = join(CACHE, 'faults', `test-${name}`)
+  await removeFolder(folder)
+  const verdict = await runFaults({ kafka, seed: name, episodes, folder, ...options })
+  return { ...verdict, text: `${folder}\n${report(verdict)}` }
+}
+
+test.concurrent('the checker catches a ledger that commits past what is in flight', async () => {
+  // Messages that hang are still unsettled when those after them are committed, and the kills then lose them.
+  const episode = [
+    blow('endpoint-hang', 'few', 6),
+    blow('node-kill', 'b', 0, 3),
+    blow('node-kill', 'lone', 0, 3),
+  ]
+  const { breaches, passed, text } = await play('ledger', [episode], {
+    sabotage: 'ledger',
+    patienceMs: 15_000,
+  })
+  expect(breaches.commitsTooEarly, text).not.toEqual([])
+  expect(breaches.lost, text).not.toEqual([])
+  expect(passed).toBe(false)
+})
+
+test.concurrent('the checker catches a consumer that is not fenced off after its eviction', async () => {
+  // Its commits fail first, so it is evicted with some still to make.
+  const episode = [blow('links-hang', 'b', 20)]
+  const { breaches, passed, text } = await play('fencing', [episode], { sabotage: 'fencing' })
+  expect(breaches.commitsBackwards, text).not.toEqual([])
+  expect(passed).toBe(false)
+})
+
+test('the guarantees hold through every kind of fault', async ({ annotate }) => {
+  const episodes = [
+    [
+      blow('endpoint-500', 'half', 6),
+      blow('node-kill', 'b', 1, 1),
+      blow('leader-kill', 'keyed', 1),
+      blow('redis-flush', 'redis', 0, 2),
+      blow('disk-full', 'lone', 6),
+      blow('update', 'keyed', 0, 3),
+    ],
+    [
+      blow('node-freeze', 'a', 14),
+      blow('thread-crash', 'c'),
+      blow('thread-out-of-heap', 'lone'),
+      blow('endpoint-reset', 'few', 8),
+      blow('redis-failover', 'redis', 0, 3),
+      blow('partitions-added', 'batched'),
+      blow('pause', 'strict', 2),
+    ],
+    [
+      blow('coordinator-kill', 'keyed', 1),
+      blow('links-strand', 'all', 9),
+      blow('thread-out-of-heap', 'b'),
+      blow('node-stutter', 'c', 3, 2),
+      blow('node-kill', 'lone'),
+      blow('endpoint-429', 'all', 5, 3),
+      blow('more-instances', 'batched', 4),
+    ],
+    [
+      blow('rolling-restart', 'brokers'),
+      blow('links-hang', 'c', 14),
+      blow('links-cut', 'a', 4, 15),
+      blow('node-stop', 'b', 0, 2),
+      blow('redis-restart', 'redis', 3, 12),
+      blow('endpoint-hang', 'few', 4, 4),
+      blow('fewer-instances', 'keyed', 4),
+    ],
+  ]
+  const { passed, faults, commits, repeats, text } = await play('short', episodes)
+  await annotate(text)
+  expect(passed, text).toBe(true)
+  expect(new Set(faults.map(({ kind }) => kind))).toEqual(new Set(Object.keys(KINDS)))
+  // Without these, the checks of commits and of the bound would have had nothing to judge.
+  expect(commits).toBeGreaterThan(500)
+  expect(repeats).toBeGreaterThan(0)
+})

@@ -1,0 +1,198 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { endOffsets, uniqueName } from '../support/topics.ts'
+import { until } from '../support/until.ts'
+import { check, LONG_RUN_MINUTES, RECOVERY_LIMIT_MS, type Verdict } from './checker/check.ts'
+import { report } from './checker/report.ts'
+import { Timeline } from './checker/timeline.ts'
+import { type Recorder, readHistory, writeHistory } from './history.ts'
+import { type Blow, feedOf, type Kind } from './kinds/kind.ts'
+import { copyBuild, type Sabotage } from './rig/build-copy.ts'
+import { CLUSTER, LONE, STEADY } from './rig/nodes.ts'
+import { type ProxiedKafka, storedCommits } from './rig/proxied-kafka.ts'
+import { type Rig, type RigOptions, startRig } from './rig/rig.ts'
+import { levelOf, usageOf } from './rig/usage.ts'
+import { type Episode, KINDS } from './schedule.ts'
+import { promisedTo, workload } from './workload.ts'
+
+/** The share of a long run after which its nodes count as warmed up. */
+const WARM_UP = 0.25
+
+export interface RunOptions {
+  readonly kafka: ProxiedKafka
+  readonly seed: string
+  readonly episodes: Iterable<Episode>
+  /** No episode starts after this time. Without it, all are played. */
+  readonly minutes?: number
+  /** For the history, the nodes' logs and the report. */
+  readonly folder: string
+  readonly sabotage?: Sabotage | undefined
+  /** How long it waits for deliveries to come back before it goes on. */
+  readonly patienceMs?: number
+  readonly say?: (line: string) => void
+}
+
+class Run {
+  readonly #rig: Rig
+  readonly #timeline: Timeline
+  readonly #record: Recorder
+  readonly #options: RunOptions
+
+  constructor(rig: Rig, timeline: Timeline, record: Recorder, options: RunOptions) {
+    this.#rig = rig
+    this.#timeline = timeline
+    this.#record = record
+    this.#options = options
+  }
+
+  async play(): Promise<void> {
+    const { episodes, minutes = Number.POSITIVE_INFINITY, say } = this.#options
+    const { pid } = this.#rig.node(STEADY).qoh
+    const startedAt = Date.now()
+    const progress = (): number => (Date.now() - startedAt) / (minutes * 60_000)
+    const measured = Number.isFinite(minutes) && minutes >= LONG_RUN_MINUTES
+    let warm = false
+    await until(() => Number.isFinite(this.#timeline.backAfter(startedAt)), {
+      what: 'the first deliveries',
+      timeoutMs: 120_000,
+      everyMs: 250,
+    })
+    for (const episode of episodes) {
+      if (progress() >= 1) break
+      const names = episode.map(({ kind, target }) => `${kind} (${target})`)
+      say?.(`${new Date().toISOString()} ${names.join(', ')}`)
+      await Promise.all(episode.map((blow) => this.#strike(blow)))
+      await this.#reviveNodes()
+      await this.#recovery()
+      await this.#noteEmbeddedCommits()
+      this.#record({ type: 'usage', when: 'between', at: Date.now(), ...usageOf(pid) })
+      if (!measured || warm || progress() < WARM_UP) continue
+      warm = true
+      await this.#measure('warm')
+    }
+    if (measured) await this.#measure('end')
+  }
+
+  /** Stops the producers, waits for the last deliveries, and records what the brokers hold. */
+  async finish(): Promise<void> {
+    const { feeds, kafka } = this.#rig
+    const { bootstrap } = kafka.cluster
+    await Promise.all(feeds.map((feed) => feed.stop()))
+    const topics = feeds.flatMap(({ stream }) => (stream.embedded ? [] : stream.topic))
+    for (const topic of topics) {
+      const ends = await until(() => endOffsets(bootstrap, topic))
+      for (const [partition, end] of ends.entries())
+        this.#record({ type: 'end', topic, partition, offset: Number(end) })
+    }
+    await this.#patiently(() => this.#timeline.drained)
+    await this.#noteEmbeddedCommits()
+    // A clean stop must repeat nothing either.
+    await Promise.all([...CLUSTER, LONE].map((name) => this.#rig.node(name).qoh.stop()))
+    for (const commit of await storedCommits(bootstrap))
+      if (topics.includes(commit.topic)) this.#record(commit)
+    this.#record({ type: 'finished' })
+  }
+
+  async #strike(blow: Blow): Promise<void> {
+    const { kind, target, afterMs } = blow
+    const { prepare, strike } = KINDS[kind] as Kind
+    await sleep(afterMs)
+    try {
+      await prepare?.(this.#rig, blow)
+      const from = Date.now()
+      const allowed = await strike(this.#rig, blow)
+      this.#record({ type: 'fault', kind, target, from, to: Date.now(), ...allowed })
+    } catch (error) {
+      this.#record({ type: 'surprise', what: `${kind} (${target}): ${error}`, at: Date.now() })
+    }
+  }
+
+  async #reviveNodes(): Promise<void> {
+    for (const name of [...CLUSTER, LONE]) {
+      const { qoh } = this.#rig.node(name)
+      if (qoh.running) continue
+      this.#record({ type: 'surprise', what: `node ${name} ended by itself`, at: Date.now() })
+      await qoh.start()
+    }
+  }
+
+  #recovery(): Promise<void> {
+    const now = Date.now()
+    return this.#patiently(() => Number.isFinite(this.#timeline.backAfter(now)))
+  }
+
+  /** If it never holds, the checker says so. */
+  async #patiently(condition: () => boolean): Promise<void> {
+    const { patienceMs = 2 * RECOVERY_LIMIT_MS } = this.#options
+    await until(condition, { timeoutMs: patienceMs, everyMs: 250 }).catch(() => {})
+  }
+
+  /** The embedded broker keeps no log of its commits, so they are sampled. */
+  async #noteEmbeddedCommits(): Promise<void> {
+    const { stream } = feedOf(this.#rig, 'embedded')
+    const { status } = (await this.#rig.operate(stream, 'GET')) as {
+      status: { partitions: { partition: number; committed: string; lag: number | null }[] }
+    }
+    const at = Date.now()
+    for (const { partition, committed, lag } of status.partitions)
+      if (lag !== null)
+        this.#record({ type: 'commit', topic: stream.topic, partition, offset: Number(committed), at })
+  }
+
+  /** Only with the same number of consumers can two levels be compared. */
+  async #measure(when: 'warm' | 'end'): Promise<void> {
+    const { qoh } = this.#rig.node(STEADY)
+    await until(
+      async () => {
+        const { data } = (await qoh.api('GET', '/cluster/nodes')).body as { data: { consumers: number }[] }
+        return (
+          data.length === CLUSTER.length && data.every(({ consumers }) => consumers === data[0]?.consumers)
+        )
+      },
+      { what: 'the consumers to be spread evenly', timeoutMs: 120_000, everyMs: 1000 },
+    )
+    await this.#recovery()
+    this.#record({ type: 'usage', when, ...(await levelOf(qoh.pid)), at: Date.now() })
+  }
+}
+
+/** Plays the episodes on a rig of its own, and judges what was written to the folder. */
+export async function runFaults(options: RunOptions): Promise<Verdict> {
+  const { kafka, seed, folder, minutes = 0 } = options
+  mkdirSync(folder, { recursive: true })
+  const history = writeHistory(folder)
+  const timeline = new Timeline()
+  const record: Recorder = (event) => {
+    history.record(event)
+    timeline.add(event)
+  }
+  const parts: { stop(): Promise<unknown> }[] = []
+  const own: RigOptions['own'] = (part) => {
+    parts.unshift(part)
+    return part
+  }
+  try {
+    const streams = workload(uniqueName('run'))
+    const rig = await startRig({
+      kafka,
+      streams,
+      seed,
+      bin: copyBuild(options.sabotage),
+      folder,
+      record,
+      own,
+    })
+    record({ type: 'setup', seed, minutes, promised: streams.map(promisedTo), disk: rig.disk.method })
+    const run = new Run(rig, timeline, record, options)
+    const note = (error: Error): void => record({ type: 'surprise', what: error.message, at: Date.now() })
+    await run.play().catch(note)
+    await run.finish().catch(note)
+  } finally {
+    for (const part of parts) await part.stop()
+    history.close()
+  }
+  const verdict = await check(readHistory(folder))
+  writeFileSync(join(folder, 'report.txt'), `${report(verdict)}\n`)
+  return verdict
+}
