@@ -35,7 +35,7 @@ export function workload(suffix: string): Stream[] {
       partitions: 3,
       burst: { messages: 160, everyMs: 500 },
       config: { concurrencyFactor: 2, ordering: 'key' },
-      batch: { maxMessages: 40 },
+      batch: { maxMessages: 80 },
     },
     {
       topic: `strict-${suffix}`,
