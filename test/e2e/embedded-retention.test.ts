@@ -120,6 +120,11 @@ it('answers 503 when a write fails, keeps delivering, and goes on when there is 
   expect(answer).toMatchObject({ status: 503, body: { details: expect.stringContaining('may be full') } })
   await endpoint.received(taken)
   await caughtUp(node, document)
+  // Each of these fails in other words, and none is worth another warning.
+  await limit(0)
+  for (const bytes of [1, 100_000])
+    expect((await node.api('POST', `/broker/publish/embedded/${TOPIC}`, 'x'.repeat(bytes))).status).toBe(503)
+  expect(node.logs.filter(({ msg }) => msg === 'publishes are refused')).toHaveLength(1)
   await limit('unlimited')
   expect(await publish([`${taken}`])).toMatchObject([{ offset: `${taken}` }])
   await caughtUp(node, document)

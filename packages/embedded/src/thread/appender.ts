@@ -74,7 +74,8 @@ export class Appender {
       })
     } catch (error) {
       const refusal = this.#refuse(
-        `cannot write to the embedded broker's disk, which may be full: ${(error as Error).message}`,
+        "cannot write to the embedded broker's disk, which may be full",
+        error as Error,
       )
       for (const { reject } of waiting) reject(refusal)
       return
@@ -138,9 +139,11 @@ export class Appender {
     return bavail * bsize + (pages.lastPageNumber - used) * pages.pageSize
   }
 
-  #refuse(reason: string): Error {
-    if (reason !== this.#refusal) this.#warn({ reason }, 'publishes are refused')
-    this.#refusal = reason
+  /** The cause differs from one write to the next, and is no reason to warn again. */
+  #refuse(refusal: string, cause?: Error): Error {
+    const reason = cause ? `${refusal}: ${cause.message}` : refusal
+    if (refusal !== this.#refusal) this.#warn({ reason }, 'publishes are refused')
+    this.#refusal = refusal
     return new Error(reason)
   }
 }
