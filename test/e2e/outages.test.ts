@@ -2,7 +2,16 @@ import { readdirSync, rmSync, statSync, truncateSync, writeFileSync } from 'node
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest'
-import { endOffsets, freePort, gate, produce, scratchFolder, total, until } from '../support/in-test.ts'
+import {
+  committedOffsets,
+  endOffsets,
+  freePort,
+  gate,
+  produce,
+  scratchFolder,
+  total,
+  until,
+} from '../support/in-test.ts'
 import { type KafkaCluster, startKafka } from '../support/kafka.ts'
 import { startProxy, type TcpProxy } from '../support/proxy.ts'
 import { act, caughtUp, numbers, sorted, statusReaches } from './calls.ts'
@@ -182,6 +191,28 @@ test('connections that are cut under load cost no message and no repeat', async 
   await endpoint.received(1500)
   await committed(document)
   expect(sorted(endpoint.bodies())).toEqual(numbers(0, 1500))
+})
+
+test('a commit that arrives long after its time-out undoes no later one, and nothing is repeated', async () => {
+  const { node, endpoint, topic, subscribe, committed } = await startScene({
+    kafka,
+    brokerConfig: { ...LONG_SESSION, 'heartbeat.interval.ms': 2000, 'request.timeout.ms': 1000 },
+  })
+  const [first, second] = [gate(), gate()]
+  endpoint.handler = ({ body }) => (`${body}` === '0' ? first : second).opened
+  const document = await subscribe({ config: { concurrencyFactor: 2 } })
+  await committed(document, [0n])
+  await produce(kafka, topic, numbers(0, 5))
+  await endpoint.received(2)
+  proxy.strand()
+  first.open()
+  await logged(node, 'commit failed')
+  second.open()
+  await committed(document, [5n])
+
+  proxy.resume()
+  expect(await committedOffsets(kafka, document.group.id, topic)).toEqual([5n])
+  expect(sorted(endpoint.bodies())).toEqual(numbers(0, 5))
 })
 
 test('a commit that fails at a revoke is logged and counted, and the consumer goes on', async () => {

@@ -9,6 +9,9 @@ export class KafkaError extends Error {
   }
 }
 
+/** No answer came in time. The request may still be on its way, and take effect at any later moment. */
+export class Unanswered extends KafkaError {}
+
 /** Lets a bug through, and gives a broker's trouble back as a value. */
 export function expected(error: unknown): KafkaError {
   if (error instanceof KafkaError) return error

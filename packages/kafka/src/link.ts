@@ -1,5 +1,5 @@
 import { isIPv6, type Socket } from 'node:net'
-import { KafkaError } from './errors.ts'
+import { KafkaError, Unanswered } from './errors.ts'
 import { openWire, type Wire } from './kafkajs.ts'
 import type { Calls } from './protocol/calls.ts'
 import type { Address, Settings } from './settings.ts'
@@ -114,7 +114,7 @@ export class Link {
   #timeOut(session: Session, timeoutMs: number): void {
     const awaited = this.#settings.security.login?.waitingFor()
     const cause = `no answer within ${timeoutMs} ms${awaited ? `, while waiting for ${awaited}` : ''}`
-    this.#end(session, new KafkaError(cause))
+    this.#end(session, new Unanswered(cause))
   }
 
   #end(session: Session, cause: Error): void {
@@ -133,7 +133,8 @@ export class Link {
   #named(cause: Error): KafkaError {
     const { host, port } = this.address
     const type = cause instanceof KafkaError ? cause.type : undefined
-    return new KafkaError(`Kafka at ${isIPv6(host) ? `[${host}]` : host}:${port}: ${cause.message}`, type)
+    const Kind = cause instanceof Unanswered ? Unanswered : KafkaError
+    return new Kind(`Kafka at ${isIPv6(host) ? `[${host}]` : host}:${port}: ${cause.message}`, type)
   }
 }
 

@@ -17,6 +17,8 @@ export interface Committable {
 export class Committer {
   /** Why the last commit failed, until one succeeds. */
   failure: string | undefined
+  /** Set while a revoke waits for nothing but the commit. */
+  last = false
   #failures = 0
   readonly #changed = new Set<Committable>()
   /** When the next commit was first asked for. */
@@ -94,7 +96,8 @@ export class Committer {
       for (const tell of waiting) tell(stored)
     }
     this.#busy = true
-    this.#source.commit(partitions.map((partition) => partition.checkpoint())).then(
+    const checkpoints = partitions.map((partition) => partition.checkpoint())
+    this.#source.commit(checkpoints, this.last).then(
       () => {
         this.#meters.commit_duration.observe(this.#clock.now() - startedAt)
         this.#failures = 0

@@ -245,7 +245,9 @@ export class Engine implements Receiver {
     const stored = async (): Promise<void> => {
       while (owed()) await committer.flush()
     }
+    committer.last = true
     await within(LAST_COMMIT_MS, stored(), clock)
+    committer.last = false
     if (queues.some((queue) => !queue.window.exhausted)) {
       log.warn(
         { cause: committer.failure },

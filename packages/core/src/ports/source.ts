@@ -88,8 +88,11 @@ export interface Receiver {
 export interface Source<Stored extends Checkpoint = Commit> {
   /** Runs until `close`. It rejects only on a bug, which ends the consumer. */
   run(receiver: Receiver): Promise<void>
-  /** Resolves once the broker has stored them all. One call is in flight at a time. */
-  commit(checkpoints: readonly Stored[]): Promise<void>
+  /**
+   * Resolves once the broker has stored them all. One call is in flight at a time. `last` is whether a revoke has
+   * finished waiting for answers, so that this call ends the assignment if it succeeds.
+   */
+  commit(checkpoints: readonly Stored[], last: boolean): Promise<void>
   /** Revokes, leaves the group and disconnects. */
   close(): Promise<void>
 }

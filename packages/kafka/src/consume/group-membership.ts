@@ -1,7 +1,7 @@
 import type { Commit, PartitionRef, SourcePlan } from '@qoh/core'
 import type { Cluster } from '../cluster.ts'
 import { Coordinator, type Generation } from '../coordinator.ts'
-import { expected, KafkaError } from '../errors.ts'
+import { expected, KafkaError, Unanswered } from '../errors.ts'
 import { MemberAssignment, MemberMetadata } from '../kafkajs.ts'
 import { type Calls, check } from '../protocol/calls.ts'
 import { backOffMs } from '../retry.ts'
@@ -27,6 +27,11 @@ export class GroupMembership implements Membership {
   /** Undefined between shares. An answer for any other generation changes nothing. */
   #generation: Generation | undefined
   #heartbeat: NodeJS.Timeout | undefined
+  /**
+   * Set while a commit that got no answer may yet arrive. Kafka would store it over any later one of this member,
+   * so the member makes just one more, after a drain, and then at once gives up its id.
+   */
+  #strayCommit: Unanswered | undefined
 
   constructor(group: string, plan: SourcePlan, cluster: Cluster, watch: TopicWatch, events: MemberEvents) {
     this.#plan = plan
@@ -38,6 +43,7 @@ export class GroupMembership implements Membership {
 
   async join(): Promise<Share> {
     this.#endGeneration()
+    if (this.#strayCommit) await this.#giveUpId()
     const { groupId } = this.#coordinator
     const watch = this.#watch
     try {
@@ -84,25 +90,34 @@ export class GroupMembership implements Membership {
     }
   }
 
-  async commit(commits: readonly Commit[]): Promise<void> {
+  async commit(commits: readonly Commit[], last: boolean): Promise<void> {
     const generation = this.#generation
     if (generation === undefined) throw new KafkaError('this consumer is no longer in its group')
+    if (this.#strayCommit && !last) throw this.#strayCommit
     try {
       await this.#coordinator.commit(generation, commits)
     } catch (error) {
+      if (error instanceof Unanswered && generation.memberId === this.#memberId) this.#strayCommit = error
       this.#heed(generation, expected(error))
       throw error
     }
+    if (this.#strayCommit && generation === this.#generation) await this.#giveUpId()
   }
 
   async leave(): Promise<void> {
-    this.#endGeneration()
-    if (this.#memberId === '') return
-    const request = { groupId: this.#coordinator.groupId, memberId: this.#memberId }
     const giveUp = setTimeout(() => this.#cluster.close(), LEAVE_MS)
-    // If this fails, the others wait out the session time-out, and nothing worse.
-    await this.#coordinator.use((link) => link.call('LeaveGroup', request)).catch(expected)
+    await this.#giveUpId()
     clearTimeout(giveUp)
+  }
+
+  async #giveUpId(): Promise<void> {
+    const request = { groupId: this.#coordinator.groupId, memberId: this.#memberId }
+    this.#endGeneration()
+    this.#memberId = ''
+    this.#strayCommit = undefined
+    if (request.memberId === '') return
+    // If this fails, the group waits out the session time-out, and nothing worse.
+    await this.#coordinator.use((link) => link.call('LeaveGroup', request, LEAVE_MS)).catch(expected)
   }
 
   /** Longer than any drain here. The broker waits for the longest of its members', which another may set. */
@@ -189,6 +204,8 @@ export class GroupMembership implements Membership {
       .catch(expected)
     if (error) this.#heed(generation, error)
     if (generation !== this.#generation) return
+    // Not sooner, since a drain while the broker is out of reach would lose its last commit.
+    if (!error && this.#strayCommit) this.#events.rebalancing()
     if (!error || error.type === 'REBALANCE_IN_PROGRESS') this.#confirm(generation, sentAt)
     else {
       if (failures > 0) this.#events.unreachable(error.message)

@@ -12,7 +12,7 @@ export interface Share {
 export interface Membership {
   /** Gives up the last share, if any. The watch has just been refreshed. */
   join(): Promise<Share>
-  commit(commits: readonly EpochCommit[]): Promise<void>
+  commit(commits: readonly EpochCommit[], last: boolean): Promise<void>
   /** Never rejects. */
   leave(): Promise<void>
 }

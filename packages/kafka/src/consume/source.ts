@@ -85,14 +85,14 @@ export class KafkaSource implements Source {
     return this.#running
   }
 
-  async commit(commits: readonly Commit[]): Promise<void> {
+  async commit(commits: readonly Commit[], last: boolean): Promise<void> {
     // What was read of a topic that is gone means nothing to the broker, or to a new topic of that name.
     const topicIds = this.#share?.topicIds
     const current = commits
       .filter(({ topic }) => this.#watch.topics.get(topic)?.id === topicIds?.get(topic))
       .map((commit) => ({ ...commit, leaderEpoch: this.#lineages.get(partitionKey(commit))?.epoch }))
     try {
-      if (current.length > 0 || !topicIds) await this.#membership.commit(current)
+      if (current.length > 0 || !topicIds) await this.#membership.commit(current, last)
     } catch (error) {
       if (expected(error).type === 'UNKNOWN_TOPIC_OR_PARTITION') await this.#watch.refresh().catch(expected)
       throw error
