@@ -45,7 +45,7 @@ test('every file of the repository that is named exists', () => {
 
 test('every script that is named exists', () => {
   const { scripts } = JSON.parse(read('package.json'))
-  const script = /^(?:pnpm|npm run) (\S+)/
+  const script = /^(?:pnpm(?! install| add| --)|npm run) (\S+)/
   expect(wrongSpans(script, (span) => script.exec(span)[1] in scripts)).toEqual([])
 })
 
