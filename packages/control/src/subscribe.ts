@@ -25,6 +25,7 @@ export interface SaveOptions {
   readonly replace: boolean
   readonly editions?: Editions
   readonly applyToGroup?: boolean
+  readonly paused?: boolean
 }
 
 export function staleEdit(member: Member | undefined, editions: Editions): Refusal | undefined {
@@ -125,7 +126,7 @@ async function trySave(
     const before = replica.catalog.member(ref)
     if (before?.edition !== seen?.edition || (moves && !before?.paused)) return accept([])
     if (!found && needsStarts(replica.catalog, subscription)) return accept([])
-    const member = successorOf(before, subscription)
+    const member = { ...successorOf(before, subscription), ...(options.paused && { paused: true }) }
     const others = fitIntoGroup(context, member, options)
     if (!others.ok) return others
     draftSuccession(draft, replica, before, member)

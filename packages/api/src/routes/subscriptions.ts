@@ -71,6 +71,7 @@ export const subscriptionRoutes: Route[] = [
     read: parseAt,
     query: strict({
       applyToGroup: flag.default(false).describe('Gives every member these tags and filters, in one step.'),
+      paused: flag.default(false).describe('Pauses it in the same step, so that a new one sends nothing.'),
     }),
     conditional: true,
     data: subscriptionSchema,

@@ -57,7 +57,7 @@ function foresee(step: Step): Outcome {
 }
 
 async function carryOut(client: Client, step: Step): Promise<Outcome> {
-  const { wanted, current, draft } = step
+  const { wanted } = step
   const { secrets, ...outcome } = foresee(step)
   const path = pathOf(wanted)
   if (outcome.action === 'none') {
@@ -67,21 +67,21 @@ async function carryOut(client: Client, step: Step): Promise<Outcome> {
     return etag === (await put(client, step)) ? outcome : { ...outcome, action: 'update', secrets: 'changed' }
   }
   await put(client, step)
-  if (draft.paused && !current) await client.post(`${path}/pause`)
   return outcome
 }
 
 /** Gives the ETag. */
-async function put(client: Client, { wanted }: Step): Promise<string | undefined> {
+async function put(client: Client, { wanted, current, draft }: Step): Promise<string | undefined> {
+  const path = `${pathOf(wanted)}?paused=${draft.paused === true && !current}`
   const send = async (query: string): Promise<string | undefined> =>
-    (await client.send('PUT', pathOf(wanted) + query, JSON.stringify(wanted))).headers.etag
+    (await client.send('PUT', path + query, JSON.stringify(wanted))).headers.etag
   try {
     return await send('')
   } catch (error) {
     if (!(error instanceof Refused && error.failure.reason === 'CONFLICT')) throw error
     if (wanted.group.messageModel !== 'CLUSTERING') throw error
     // The plan found that all members agree in the end. Their tags and filters can only get there together.
-    return send('?applyToGroup=true')
+    return send('&applyToGroup=true')
   }
 }
 
