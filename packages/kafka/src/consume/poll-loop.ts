@@ -63,11 +63,11 @@ export class PollLoop {
     this.#fetchBytes = Math.min(cluster.settings.maxPartitionFetchBytes, share)
   }
 
-  /** Sends the fetches that are due, once the present event is over. */
+  /** Sends the fetches that are due, behind the requests that the present event has started. */
   poll(): void {
     if (this.#scheduled) return
     this.#scheduled = true
-    queueMicrotask(() => {
+    setImmediate(() => {
       this.#scheduled = false
       try {
         if (!this.#stopped) this.#poll()
