@@ -2,11 +2,11 @@ import {
   type BrokerAdmin,
   type DeadLetter,
   detach,
+  letterOf,
   type Message,
   type Method,
   type PartitionOffset,
   type PartitionRef,
-  readDeadLetter,
   type Subscription,
   type SubscriptionRef,
   sameTopic,
@@ -117,12 +117,6 @@ export async function* batchesOf(
 ): AsyncIterable<Message[]> {
   const start = max(from, oldest)
   if (start < end) yield* admin.read({ topic, partition }, start, end)
-}
-
-/** Undefined for another subscription's dead letter, and for a message that is none. */
-export function letterOf({ group, id }: SubscriptionRef, message: Message): DeadLetter | undefined {
-  const letter = readDeadLetter(message)
-  return letter?.owner.group === group && letter.owner.id === id ? letter : undefined
 }
 
 export function redrivenIn({ redriven }: Member, topic: TopicInfo, partition: number): RedrivenMarks {

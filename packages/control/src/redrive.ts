@@ -2,6 +2,7 @@ import {
   type BrokerAdmin,
   type Commit,
   decodeMetadata,
+  letterOf,
   partitionKey,
   type RedriveSpan,
   redriveGroupOf,
@@ -19,7 +20,6 @@ import {
   deadLetterLog,
   deadLetterTopicOf,
   isRedriven,
-  letterOf,
   redrivenIn,
 } from './dead-letters.ts'
 import type { Member, QueuedRedrive, Redriven } from './entry.ts'

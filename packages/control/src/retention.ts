@@ -3,6 +3,7 @@ import {
   type BrokerHost,
   type Commit,
   causeOf,
+  letterOf,
   type PartitionOffset,
   Positions,
   partitionKey,
@@ -11,7 +12,7 @@ import {
 } from '@qoh/core'
 import { placeOf } from './catalog.ts'
 import type { Context } from './context.ts'
-import { batchesOf, isRedriven, letterOf, redrivenIn } from './dead-letters.ts'
+import { batchesOf, isRedriven, redrivenIn } from './dead-letters.ts'
 import type { Member } from './entry.ts'
 import { max } from './offsets.ts'
 import { commitsOf, extentsOf, partitionsOf, partitionsRead } from './partitions.ts'

@@ -104,3 +104,9 @@ export function readDeadLetter({ key, value, headers: all }: Content): DeadLette
     reason: facts.reason,
   }
 }
+
+/** Undefined for another subscription's dead letter, and for a message that is none. */
+export function letterOf({ group, id }: SubscriptionRef, message: Message): DeadLetter | undefined {
+  const letter = readDeadLetter(message)
+  return letter?.owner.group === group && letter.owner.id === id ? letter : undefined
+}

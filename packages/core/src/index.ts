@@ -1,10 +1,11 @@
 export { doubling } from './back-off.ts'
 export { causeOf } from './cause.ts'
 export { decodeMetadata, encodeMetadata } from './commit-metadata.ts'
-export { type DeadLetter, type Redrive, type RedriveSpan, readDeadLetter } from './dead-letter.ts'
+export { type DeadLetter, letterOf, type Redrive, type RedriveSpan, readDeadLetter } from './dead-letter.ts'
 export { Engine, revokeMs } from './engine/engine.ts'
-export { redriveReading, topicReading } from './engine/intake.ts'
+export { topicReading } from './engine/intake.ts'
 export { Allowance, RateLimit, type RateUse } from './engine/rate-limit.ts'
+export { redriveReading } from './engine/redrive-reading.ts'
 export { type Field, FieldReader, formatKey, NotJson, parseField } from './field.ts'
 export { parseTags } from './filter.ts'
 export {

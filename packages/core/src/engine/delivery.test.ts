@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { readDeadLetter, writeDeadLetter } from '../dead-letter.ts'
-import { redriveReading } from './intake.ts'
+import { redriveReading } from './redrive-reading.ts'
 import { TOPIC, World } from './simulation/world.ts'
 
 const REFUSED = { kind: 'network', reason: 'connection refused' }

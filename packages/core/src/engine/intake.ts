@@ -1,4 +1,3 @@
-import { type Redrive, readDeadLetter } from '../dead-letter.ts'
 import { NotJson } from '../field.ts'
 import { compileFilter, type Filter } from '../filter.ts'
 import { idPrefix } from '../identity.ts'
@@ -54,56 +53,6 @@ export function topicReading(subscription: Subscription, progress: Progress): Re
           // The few that pass a filter would otherwise keep alive the bytes of all that did not.
           if (filter) entry.keep()
           entry.fault = fault
-          return entry
-        },
-      }
-    },
-  }
-}
-
-/** A redrive is a seek on the dead-letter topic, so a restart goes on where it was. */
-export function redriveReading(
-  subscription: Subscription,
-  { number, topic, topicId, spans }: Redrive,
-): Reading {
-  const gentlest = subscription.topics.reduce((one, other) =>
-    other.config.concurrencyFactor < one.config.concurrencyFactor ? other : one,
-  )
-  const keyed = subscription.topics.some(({ config }) => config.ordering === 'key')
-  const config: Topic['config'] = { ...gentlest.config, ordering: keyed ? 'key' : 'none' }
-  const partitions = spans.map(({ partition }) => ({ number: `${partition}` }))
-  return {
-    topics: new TopicSelection({
-      ...subscription,
-      topics: [{ name: topic, pattern: false, partitions, tags: '*', config }],
-    }),
-    progress: {
-      starts: [],
-      seeks: spans.map(({ partition, from }) => ({
-        topic,
-        topicId,
-        partition,
-        offset: from,
-        number,
-        newIdempotencyKeys: false,
-      })),
-    },
-    intake({ partition }) {
-      const span = spans.find((candidate) => candidate.partition === partition)
-      const end = BigInt(span?.to ?? 0)
-      const only = span?.only && new Set(span.only)
-      const except = new Set(span?.except)
-      return {
-        config,
-        filters: false,
-        admit(message, place, receivedAt) {
-          const offset = `${message.offset}`
-          if (message.offset >= end || except.has(offset) || only?.has(offset) === false) return undefined
-          const letter = readDeadLetter(message)
-          if (letter?.owner.group !== subscription.group.id || letter.owner.id !== subscription.id)
-            return undefined
-          const entry = new Entry(letter.message, place, receivedAt, letter.id, true)
-          entry.keep()
           return entry
         },
       }
