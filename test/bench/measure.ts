@@ -11,7 +11,7 @@ export interface Speed {
 
 const SAMPLE_MS = 100
 /** The first half of a run opens connections and compiles code. */
-const WARM_UP = 0.5
+export const WARM_UP = 0.5
 
 /** Watches a process work through a backlog, for a few seconds or until that is nearly gone. */
 export async function measure(

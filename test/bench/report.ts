@@ -14,7 +14,7 @@ export function show(value: number): string {
   return value.toLocaleString('en-US', { maximumSignificantDigits: 3 })
 }
 
-/** Runs the contenders in turns, prints a table, and gives each one's medians. The spread is of the first figure. */
+/** Runs the contenders one after another, round by round, and reports on them. */
 export async function compare<Name extends string>(
   { rounds }: Pick<Bench, 'rounds'>,
   title: string,
@@ -25,6 +25,14 @@ export async function compare<Name extends string>(
   for (let round = 0; round < rounds; round++) {
     for (const name of names) runs.get(name)?.push(await contenders[name]())
   }
+  return report(title, runs)
+}
+
+/** Prints a table, and gives each one's medians. The spread is of the first figure, and of any rate. */
+export function report<Name extends string>(
+  title: string,
+  runs: ReadonlyMap<Name, readonly Figures[]>,
+): Record<Name, Figures> {
   const columns = [...new Set([...runs.values()].flat().flatMap(Object.keys))]
   console.log(`\n## ${title}\n\n| | ${columns.join(' | ')} |\n|---|${'--:|'.repeat(columns.length)}`)
   const medians = {} as Record<Name, Figures>
@@ -34,7 +42,9 @@ export async function compare<Name extends string>(
     const cells = columns.map((column, index) => {
       const values = valuesOf(column)
       const spread =
-        index === 0 && rounds > 1 ? ` (${show(Math.min(...values))} to ${show(Math.max(...values))})` : ''
+        (index === 0 || column.startsWith('per ')) && values.length > 1
+          ? ` (${show(Math.min(...values))} to ${show(Math.max(...values))})`
+          : ''
       return values.length > 0 ? show(median(values)) + spread : ''
     })
     console.log(`| ${name} | ${cells.join(' | ')} |`)

@@ -53,23 +53,50 @@ export async function race({ bootstrap }: Bench, contender: Contender, workload:
   return time(workload, contender.runMs, (uri) => contender.start({ bootstrap, topic, uri }, workload))
 }
 
-/** Times what `start` starts. Offsets that are further than `slack` from the newest must all have come. */
-export async function time(
+/** Something that is delivering to an endpoint of its own. */
+export interface Entrant {
+  readonly pid: number
+  /** How many its whole backlog makes. */
+  readonly allRequests: number
+  requests(): Promise<number>
+  /** Throws if a message is missing. */
+  finish(): Promise<{ perRequest: number; figures: Figures }>
+}
+
+/** Offsets that are further than `slack` from the newest must all have come. */
+export async function enter(
   workload: Workload,
-  runMs: number,
   start: (uri: string) => Promise<Running>,
   slack = SLACK,
-): Promise<Figures> {
+): Promise<Entrant> {
   const { messages, batch = 1, subscriptions = 1, authority } = workload
   const endpoint = await (workload.endpoint === 'slow'
     ? startSlowEndpoint()
     : startNginx(authority?.issue(), workload.endpoint === 'failing'))
   const running = await start(`${endpoint.url}/hook`)
-  const requests = async (): Promise<number> => (await endpoint.counts()).requests
-  const speed = await measure(running.pid, requests, (messages * subscriptions) / batch, runMs)
-  const { connections } = await endpoint.counts()
-  const own = await running.stop()
-  const { missing, perRequest } = await endpoint.stop(slack)
-  if (missing > 0) throw new Error(`${missing} messages were never delivered`)
-  return { ...figuresOf(speed, perRequest), connections, ...own }
+  return {
+    pid: running.pid,
+    allRequests: (messages * subscriptions) / batch,
+    requests: async () => (await endpoint.counts()).requests,
+    async finish() {
+      const { connections } = await endpoint.counts()
+      const own = await running.stop()
+      const { missing, perRequest } = await endpoint.stop(slack)
+      if (missing > 0) throw new Error(`${missing} messages were never delivered`)
+      return { perRequest, figures: { connections, ...own } }
+    },
+  }
+}
+
+/** Times what `start` starts. */
+export async function time(
+  workload: Workload,
+  runMs: number,
+  start: (uri: string) => Promise<Running>,
+  slack?: number,
+): Promise<Figures> {
+  const { pid, allRequests, requests, finish } = await enter(workload, start, slack)
+  const speed = await measure(pid, requests, allRequests, runMs)
+  const { perRequest, figures } = await finish()
+  return { ...figuresOf(speed, perRequest), ...figures }
 }

@@ -37,7 +37,7 @@ async function trustOptions({ authority }: Workload): Promise<Record<string, str
 
 function peer(name: string, own: (workload: Workload) => Record<string, unknown> = () => ({})): Contender {
   return {
-    runMs: Number(process.env.BENCH_JVM_MS ?? 20_000),
+    runMs: Number(process.env.BENCH_JVM_MS ?? 40_000),
     async start(target, workload) {
       if (!compiled.has(name)) compiled.set(name, compile(name))
       const { partitions, concurrency, subscriptions = 1, batch = 0, byKey = false, bytes } = workload

@@ -5,8 +5,9 @@ import { ROOT } from '../../support/paths.ts'
 import { drawChart, type Panel } from '../chart.ts'
 import { qoh } from '../contenders.ts'
 import { camel, parallelConsumer } from '../peers/peers.ts'
-import { type Bench, compare, type Figures, show } from '../report.ts'
-import { CPU_RATE, PEAK, RATE, race, type Workload } from '../workload.ts'
+import { type Bench, type Figures, show } from '../report.ts'
+import { takeTurns } from '../turns.ts'
+import { type Contender, CPU_RATE, PEAK, RATE, type Workload } from '../workload.ts'
 import { LONG, SMALL } from './throughput.ts'
 
 type Results = Record<string, Figures>
@@ -25,13 +26,13 @@ async function contest(
   bench: Bench,
   title: string,
   workload: Workload,
-  more: Record<string, () => Promise<Figures>> = {},
+  more: Record<string, [Contender, Workload]> = {},
 ): Promise<Results> {
-  const results = await compare<string>(bench, title, {
-    qoh: () => race(bench, qoh, workload),
-    'Parallel Consumer': () => race(bench, parallelConsumer, workload),
+  const results = await takeTurns(bench, title, {
+    qoh: [qoh, workload],
+    'Parallel Consumer': [parallelConsumer, workload],
     ...more,
-    Camel: () => race(bench, camel, workload),
+    Camel: [camel, workload],
   })
   printLead(results)
   return results
@@ -48,7 +49,7 @@ export async function peers(bench: Bench): Promise<void> {
     SMALL,
     {
       // qoh narrows its own window where that is faster, so the peer gets a narrow one too.
-      'Parallel Consumer, 50 on each': () => race(bench, parallelConsumer, { ...SMALL, concurrency: 50 }),
+      'Parallel Consumer, 50 on each': [parallelConsumer, { ...SMALL, concurrency: 50 }],
     },
   )
   const batched = await contest(bench, 'Peers, batches of 500: 110 B, 8 partitions, 4 in flight on each', {

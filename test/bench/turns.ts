@@ -1,0 +1,91 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { until } from '../support/until.ts'
+import { backlog } from './backlog.ts'
+import { type Speed, WARM_UP } from './measure.ts'
+import { cpuSeconds, memoryMb } from './process-usage.ts'
+import { type Bench, type Figures, report } from './report.ts'
+import { type Contender, type Entrant, enter, figuresOf, type Workload } from './workload.ts'
+
+/** Short enough that those who wait do not lose their Kafka sessions. */
+const TURN_MS = 1000
+const TURNS_PER_ROUND = 3
+/** The share of its backlog that a warm-up may use. */
+const FOR_WARMING = 0.6
+
+async function turnOf({ pid, requests }: Entrant): Promise<Speed> {
+  const before = { done: await requests(), cpu: cpuSeconds(pid), at: performance.now() }
+  process.kill(pid, 'SIGCONT')
+  await sleep(TURN_MS)
+  process.kill(pid, 'SIGSTOP')
+  const ms = performance.now() - before.at
+  const done = (await requests()) - before.done
+  return {
+    perSecond: (done * 1000) / ms,
+    perCpuSecond: done / (cpuSeconds(pid) - before.cpu),
+    peakMb: memoryMb(pid, 'peak'),
+  }
+}
+
+async function progressOf({ requests, allRequests }: Entrant): Promise<number> {
+  return (await requests()) / allRequests
+}
+
+/**
+ * Lets each contender run for a second while the others are stopped, again and again. A shared machine's
+ * speed drifts within minutes, and so all meet the same speeds.
+ */
+export async function takeTurns(
+  { bootstrap, rounds }: Bench,
+  title: string,
+  field: Record<string, readonly [Contender, Workload]>,
+): Promise<Record<string, Figures>> {
+  const entries = Object.entries(field)
+  for (const [, [, workload]] of entries) await backlog(bootstrap, workload)
+
+  // The warm-ups end together.
+  const entrants = new Map<string, Entrant>()
+  const warmUpMs = ({ runMs }: Contender): number => runMs * WARM_UP
+  for (let left = Math.max(...entries.map(([, [one]]) => warmUpMs(one))); left > 0; left -= TURN_MS) {
+    for (const [name, [contender, workload]] of entries) {
+      if (warmUpMs(contender) < left) continue
+      let entrant = entrants.get(name)
+      if (!entrant) {
+        const topic = await backlog(bootstrap, workload)
+        entrant = await enter(workload, (uri) => contender.start({ bootstrap, topic, uri }, workload))
+        entrants.set(name, entrant)
+        await until(entrant.requests, { what: `the first delivery of ${name}`, timeoutMs: 60_000 })
+      }
+      if ((await progressOf(entrant)) < FOR_WARMING) await turnOf(entrant)
+      else process.kill(entrant.pid, 'SIGSTOP')
+    }
+  }
+
+  const timed = entries.map(([name]) => ({
+    name,
+    entrant: entrants.get(name) as Entrant,
+    speeds: [] as Speed[],
+  }))
+  for (let turn = 0; turn < rounds * TURNS_PER_ROUND; turn++) {
+    for (const { entrant, speeds } of timed) {
+      const speed = await turnOf(entrant)
+      if ((await progressOf(entrant)) < 0.95) speeds.push(speed)
+    }
+  }
+
+  const runs = new Map<string, Figures[]>()
+  for (const { name, entrant, speeds } of timed) {
+    process.kill(entrant.pid, 'SIGCONT')
+    const { perRequest, figures } = await entrant.finish()
+    if (speeds.length < 2) throw new Error(`the backlog is too small to time ${name} on this machine`)
+    const { peakMb } = speeds.at(-1) as Speed
+    runs.set(
+      name,
+      speeds.map((speed) => ({
+        ...figuresOf({ ...speed, peakMb }, perRequest),
+        turns: speeds.length,
+        ...figures,
+      })),
+    )
+  }
+  return report(title, runs)
+}
