@@ -60,7 +60,7 @@ test('the guarantees hold through every kind of fault', async ({ annotate }) => 
       blow('update', 'keyed', 0, 3),
     ],
     [
-      blow('node-freeze', 'a', 14),
+      blow('node-freeze', 'b', 14),
       blow('thread-crash', 'c'),
       blow('thread-out-of-heap', 'lone'),
       blow('endpoint-reset', 'few', 8),

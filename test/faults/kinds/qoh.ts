@@ -5,7 +5,8 @@ import type { Rig } from '../rig/rig.ts'
 import { documentOf, TIMEOUT_MS } from '../workload.ts'
 import { feedOf, type Kind, type Kinds } from './kind.ts'
 
-const RESTARTED = [...CLUSTER.filter((name) => name !== STEADY), LONE]
+const PEERS = CLUSTER.filter((name) => name !== STEADY)
+const RESTARTED = [...PEERS, LONE]
 
 const prepare: Kind['prepare'] = ({ receiver }, { target }) => receiver.ambush(target)
 
@@ -44,7 +45,7 @@ function threadFault(signal: NodeJS.Signals, sparesProcess: boolean): Kind {
 
 function freeze(seconds: Kind['seconds']): Kind {
   return {
-    targets: CLUSTER,
+    targets: PEERS,
     seconds,
     prepare,
     async strike(rig, { target, forMs }) {

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url'
 import { type QohNode, type QohOptions, startQoh } from '../../support/qoh.ts'
 import type { Recorder } from '../history.ts'
 
-/** It is never restarted, and none of its threads is crashed, so what leaks there adds up. */
+/** It is never restarted, frozen or made to crash a thread. So its threads last, and what leaks there adds up. */
 export const STEADY = 'a'
 export const CLUSTER: readonly string[] = [STEADY, 'b', 'c']
 /** The node with the file store and the embedded broker. */
