@@ -6,7 +6,7 @@ settings:
 
 patchedDependencies:
   kafkajs@2.2.4:
-    hash: 0552eecdcb60fe6d365897655f216ce655ed1bef408f7c48b41182390a773349
+    hash: f652701c5005d53e518ee0a303d63bb5fb1d165d6db334348f9f58e255e2655c
     path: patches/kafkajs@2.2.4.patch
   undici@7.30.5:
     hash: 3209c510e7b1401e9ce8531b429a5fbe7283b4084b1fef93e05e86e0600ce6f9
@@ -252,7 +252,7 @@ importers:
         version: 1.1.7
       kafkajs:
         specifier: 2.2.4
-        version: 2.2.4(patch_hash=0552eecdcb60fe6d365897655f216ce655ed1bef408f7c48b41182390a773349)
+        version: 2.2.4(patch_hash=f652701c5005d53e518ee0a303d63bb5fb1d165d6db334348f9f58e255e2655c)
       node-forge:
         specifier: ^1.7.0
         version: 1.7.0
@@ -380,7 +380,7 @@ importers:
         version: 6.2.0
       kafkajs:
         specifier: 2.2.4
-        version: 2.2.4(patch_hash=0552eecdcb60fe6d365897655f216ce655ed1bef408f7c48b41182390a773349)
+        version: 2.2.4(patch_hash=f652701c5005d53e518ee0a303d63bb5fb1d165d6db334348f9f58e255e2655c)
       marked:
         specifier: ^18.4.5
         version: 18.4.5
@@ -3816,7 +3816,7 @@ snapshots:
 
   json-schema-traverse@1.1.0: {}
 
-  kafkajs@2.2.4(patch_hash=0552eecdcb60fe6d365897655f216ce655ed1bef408f7c48b41182390a773349): {}
+  kafkajs@2.2.4(patch_hash=f652701c5005d53e518ee0a303d63bb5fb1d165d6db334348f9f58e255e2655c): {}
 
   light-my-request@6.8.4:
     dependencies:
