@@ -21,7 +21,7 @@ function blow(kind, target, forSeconds = 0, afterSeconds = 0) {
 async function play(name, episodes, options = {}) {
   const folder = join(CACHE, 'faults', `test-${name}`)
   await removeFolder(folder)
-  const verdict = await runFaults({ kafka, seed: name, episodes, folder, ...options })
+  const verdict = await runFaults({ kafka, seed: name, episodes, folder, load: 0.5, ...options })
   return { ...verdict, text: `${folder}\n${report(verdict)}` }
 }
 
@@ -32,10 +32,12 @@ test.concurrent('the checker catches a ledger that commits past what is in fligh
     blow('node-kill', 'b', 0, 3),
     blow('node-kill', 'lone', 0, 3),
   ]
-  const { breaches, passed, text } = await play('ledger', [episode], {
+  const { breaches, faults, passed, text } = await play('ledger', [episode], {
     sabotage: 'ledger',
-    patienceMs: 15_000,
+    load: 0.3,
+    patienceMs: 10_000,
   })
+  expect(faults, text).toHaveLength(3)
   expect(breaches.commitsTooEarly, text).not.toEqual([])
   expect(breaches.lost, text).not.toEqual([])
   expect(passed).toBe(false)
@@ -44,7 +46,11 @@ test.concurrent('the checker catches a ledger that commits past what is in fligh
 test.concurrent('the checker catches a consumer that is not fenced off after its eviction', async () => {
   // Its commits fail first, so it is evicted with some still to make.
   const episode = [blow('links-hang', 'b', 20)]
-  const { breaches, passed, text } = await play('fencing', [episode], { sabotage: 'fencing' })
+  const { breaches, passed, text } = await play('fencing', [episode], {
+    sabotage: 'fencing',
+    load: 0.3,
+    patienceMs: 30_000,
+  })
   expect(breaches.commitsBackwards, text).not.toEqual([])
   expect(passed).toBe(false)
 })

@@ -38,6 +38,8 @@ export interface Request extends Place {
   readonly type: 'request'
   readonly node: string
   readonly at: number
+  /** From 1, as its sender counts. */
+  readonly attempt: number
   /** When it was answered with 2xx. Without it, the attempt failed. */
   readonly okAt?: number
   /** The sender had hung up by then. The effect has happened, but the message is not settled. */
@@ -88,7 +90,7 @@ export type Event =
   | { readonly type: 'partitions'; readonly topic: string; readonly count: number; readonly at: number }
   /** Where a partition ended, once the producers had stopped. */
   | ({ readonly type: 'end'; readonly offset: number } & Place)
-  | ({ readonly type: 'usage'; readonly when: 'warm' | 'between' | 'end'; readonly at: number } & Usage)
+  | ({ readonly type: 'usage'; readonly at: number } & Usage)
   /** Something broke that no fault was aimed at, in qoh or in the rig. */
   | { readonly type: 'surprise'; readonly what: string; readonly at: number }
   | { readonly type: 'finished' }

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { endOffsets, uniqueName } from '../support/topics.ts'
 import { until } from '../support/until.ts'
-import { check, LONG_RUN_MINUTES, RECOVERY_LIMIT_MS, type Verdict } from './checker/check.ts'
+import { check, RECOVERY_LIMIT_MS, type Verdict } from './checker/check.ts'
 import { report } from './checker/report.ts'
 import { Timeline } from './checker/timeline.ts'
 import { type Recorder, readHistory, writeHistory } from './history.ts'
@@ -12,12 +12,9 @@ import { copyBuild, type Sabotage } from './rig/build-copy.ts'
 import { CLUSTER, LONE, STEADY } from './rig/nodes.ts'
 import { type ProxiedKafka, storedCommits } from './rig/proxied-kafka.ts'
 import { type Rig, type RigOptions, startRig } from './rig/rig.ts'
-import { levelOf, usageOf } from './rig/usage.ts'
+import { watchUsage } from './rig/usage.ts'
 import { type Episode, KINDS } from './schedule.ts'
 import { promisedTo, workload } from './workload.ts'
-
-/** The share of a long run after which its nodes count as warmed up. */
-const WARM_UP = 0.25
 
 export interface RunOptions {
   readonly kafka: ProxiedKafka
@@ -27,6 +24,8 @@ export interface RunOptions {
   readonly minutes?: number
   /** For the history, the nodes' logs and the report. */
   readonly folder: string
+  /** The share of the full rate at which the producers write. */
+  readonly load?: number
   readonly sabotage?: Sabotage | undefined
   /** How long it waits for deliveries to come back before it goes on. */
   readonly patienceMs?: number
@@ -48,30 +47,21 @@ class Run {
 
   async play(): Promise<void> {
     const { episodes, minutes = Number.POSITIVE_INFINITY, say } = this.#options
-    const { pid } = this.#rig.node(STEADY).qoh
     const startedAt = Date.now()
-    const progress = (): number => (Date.now() - startedAt) / (minutes * 60_000)
-    const measured = Number.isFinite(minutes) && minutes >= LONG_RUN_MINUTES
-    let warm = false
     await until(() => Number.isFinite(this.#timeline.backAfter(startedAt)), {
       what: 'the first deliveries',
       timeoutMs: 120_000,
       everyMs: 250,
     })
     for (const episode of episodes) {
-      if (progress() >= 1) break
+      if (Date.now() - startedAt >= minutes * 60_000) break
       const names = episode.map(({ kind, target }) => `${kind} (${target})`)
       say?.(`${new Date().toISOString()} ${names.join(', ')}`)
       await Promise.all(episode.map((blow) => this.#strike(blow)))
       await this.#reviveNodes()
       await this.#recovery()
       await this.#noteEmbeddedCommits()
-      this.#record({ type: 'usage', when: 'between', at: Date.now(), ...usageOf(pid) })
-      if (!measured || warm || progress() < WARM_UP) continue
-      warm = true
-      await this.#measure('warm')
     }
-    if (measured) await this.#measure('end')
   }
 
   /** Stops the producers, waits for the last deliveries, and records what the brokers hold. */
@@ -139,22 +129,6 @@ class Run {
       if (lag !== null)
         this.#record({ type: 'commit', topic: stream.topic, partition, offset: Number(committed), at })
   }
-
-  /** Only with the same number of consumers can two levels be compared. */
-  async #measure(when: 'warm' | 'end'): Promise<void> {
-    const { qoh } = this.#rig.node(STEADY)
-    await until(
-      async () => {
-        const { data } = (await qoh.api('GET', '/cluster/nodes')).body as { data: { consumers: number }[] }
-        return (
-          data.length === CLUSTER.length && data.every(({ consumers }) => consumers === data[0]?.consumers)
-        )
-      },
-      { what: 'the consumers to be spread evenly', timeoutMs: 120_000, everyMs: 1000 },
-    )
-    await this.#recovery()
-    this.#record({ type: 'usage', when, ...(await levelOf(qoh.pid)), at: Date.now() })
-  }
 }
 
 /** Plays the episodes on a rig of its own, and judges what was written to the folder. */
@@ -173,7 +147,7 @@ export async function runFaults(options: RunOptions): Promise<Verdict> {
     return part
   }
   try {
-    const streams = workload(uniqueName('run'))
+    const streams = workload(uniqueName('run'), options.load ?? 1)
     const rig = await startRig({
       kafka,
       streams,
@@ -186,7 +160,9 @@ export async function runFaults(options: RunOptions): Promise<Verdict> {
     record({ type: 'setup', seed, minutes, promised: streams.map(promisedTo), disk: rig.disk.method })
     const run = new Run(rig, timeline, record, options)
     const note = (error: Error): void => record({ type: 'surprise', what: error.message, at: Date.now() })
+    const unwatch = watchUsage(rig.node(STEADY).qoh, record)
     await run.play().catch(note)
+    unwatch()
     await run.finish().catch(note)
   } finally {
     for (const part of parts) await part.stop()

@@ -21,26 +21,26 @@ export interface Stream {
   readonly group?: { readonly messageModel: 'BROADCASTING' }
 }
 
-/** About 1,000 messages a second. The suffix lets runs share a Kafka. */
-export function workload(suffix: string): Stream[] {
+/** About 1,000 messages a second at a load of 1. The suffix lets runs share a Kafka. */
+export function workload(suffix: string, load: number): Stream[] {
   return [
     {
       topic: `keyed-${suffix}`,
       partitions: 6,
-      burst: { messages: 60, everyMs: 400 },
+      burst: { messages: 60, everyMs: 400 / load },
       config: { concurrencyFactor: 16, maxUncommitted: 32, ordering: 'key' },
     },
     {
       topic: `batched-${suffix}`,
       partitions: 3,
-      burst: { messages: 160, everyMs: 500 },
+      burst: { messages: 160, everyMs: 500 / load },
       config: { concurrencyFactor: 2, ordering: 'key' },
       batch: { maxMessages: 80 },
     },
     {
       topic: `strict-${suffix}`,
       partitions: 3,
-      burst: { messages: 3, everyMs: 1000 },
+      burst: { messages: 3, everyMs: 1000 / load },
       config: { concurrencyFactor: 1 },
       group: { messageModel: 'BROADCASTING' },
     },
@@ -48,7 +48,7 @@ export function workload(suffix: string): Stream[] {
       topic: `embedded-${suffix}`,
       embedded: true,
       partitions: 2,
-      burst: { messages: 20, everyMs: 500 },
+      burst: { messages: 20, everyMs: 500 / load },
       config: { concurrencyFactor: 4, ordering: 'key' },
     },
   ]

@@ -1,11 +1,11 @@
 // Judges a history against the guarantees. It shares no code with qoh.
-import type { Commit, Event, Fault, Place, Published, Setup, Usage } from '../history.ts'
+import type { Commit, Event, Fault, Place, Published, Setup } from '../history.ts'
+import { growthOf, type Levels, levelsOf } from './growth.ts'
 import { Messages } from './messages.ts'
 import { chargeRepeats, type Tally } from './repeats.ts'
 import { nameOf, Timeline } from './timeline.ts'
 
 export const RECOVERY_LIMIT_MS = 45_000
-export const GROWTH_LIMIT = 0.2
 /** A shorter run never warms up, and may be one long episode. */
 export const LONG_RUN_MINUTES = 10
 const FAULTS_PER_MINUTE = 2.5
@@ -32,10 +32,12 @@ export interface Verdict {
   readonly messages: number
   readonly commits: number
   readonly repeats: number
+  /** Messages that were sent again because the sender had given up waiting for the 2xx. */
+  readonly resends: number
   readonly tallies: readonly Tally[]
   /** The slowest first. */
   readonly recoveries: readonly { readonly fault: Fault; readonly ms: number }[]
-  readonly usage: { readonly warm: Usage; readonly end: Usage } | undefined
+  readonly usage: Levels | undefined
   readonly breaches: Breaches
   readonly passed: boolean
 }
@@ -86,13 +88,6 @@ function writtenOutOfOrder(writes: readonly Published[]): string[] {
   )
 }
 
-function growthOf(usage: Verdict['usage']): string[] {
-  if (!usage) return ['the usage was not measured']
-  return (['memoryMb', 'threads', 'sockets'] as const)
-    .filter((what) => usage.end[what] > usage.warm[what] * (1 + GROWTH_LIMIT))
-    .map((what) => `${what} went from ${usage.warm[what]} to ${usage.end[what]}`)
-}
-
 export async function check(history: AsyncIterable<Event> | Iterable<Event>): Promise<Verdict> {
   const timeline = new Timeline()
   const partitions = new Map<string, Messages>()
@@ -126,8 +121,7 @@ export async function check(history: AsyncIterable<Event> | Iterable<Event>): Pr
   const recoveries = faults
     .map((fault) => ({ fault, ms: recoveryMs(fault, faults, timeline) }))
     .sort((one, other) => other.ms - one.ms || 0)
-  const [warm, end] = ['warm', 'end'].map((when) => all('usage').find((usage) => usage.when === when))
-  const usage = warm && end && { warm, end }
+  const usage = levelsOf(all('usage'))
   const long = setup.minutes >= LONG_RUN_MINUTES
 
   const surprises = all('surprise').map(({ what }) => what)
@@ -164,6 +158,7 @@ export async function check(history: AsyncIterable<Event> | Iterable<Event>): Pr
     messages,
     commits: all('commit').length,
     repeats: repeats.length,
+    resends: followed.reduce((sum, { resends }) => sum + resends, 0),
     tallies,
     recoveries,
     usage,

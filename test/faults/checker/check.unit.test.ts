@@ -16,13 +16,14 @@ const request = (at, offsets, rest = {}) => ({
   ...place,
   node: 'a',
   at,
+  attempt: 1,
   okAt: at + 5,
   messages: offsets.map((offset) => [offset, offset, `k${offset % 2}`, `id${offset}`]),
   ...rest,
 })
 const commit = (at, offset) => ({ type: 'commit', ...place, at, offset })
 const fault = (from, to, rest = {}) => ({ type: 'fault', kind: 'x', target: 'a', from, to, ...rest })
-const usage = (when, sockets) => ({ type: 'usage', when, memoryMb: 100, threads: 10, sockets })
+const usage = (sockets) => ({ type: 'usage', memoryMb: 100, threads: 10, sockets })
 
 /** The kinds of breach in that history, with how many of each. */
 async function judge(events, { order = 'key', minutes = 1 } = {}) {
@@ -77,6 +78,14 @@ test('a crash of the node that sent them allows repeats up to the bound, and not
   expect(await again([2], fault(9500, 9600, { crashes: 'a' }))).toEqual({ repeatsWithoutCrash: 1 })
 })
 
+test('a resend is no repeat only if its sender had hung up on the attempt before', async () => {
+  const twice = (first, second) => judge([request(10, [0], first), request(9000, [0], second)])
+  expect(await twice({ unheard: true }, { attempt: 2 })).toEqual({})
+  expect(await twice({}, { attempt: 2 })).toEqual({ repeatsWithoutCrash: 1 })
+  expect(await twice({ unheard: true }, { attempt: 1 })).toEqual({ repeatsWithoutCrash: 1 })
+  expect(await twice({ unheard: true }, { attempt: 2, node: 'b' })).toEqual({ repeatsWithoutCrash: 1 })
+})
+
 test('an eviction allows repeats only where a fault explains it, and not on top of a crash', async () => {
   const evicted = { type: 'eviction', node: 'a', topic: 't', at: 12_000 }
   const again = (offsets, ...events) =>
@@ -105,7 +114,8 @@ test('deliveries must be back in 45 s, not counting the time of other faults', a
 })
 
 test('a long run must be large enough, and its node must not grow by more than a fifth', async () => {
-  const ending = (sockets) => judge([...SENT, usage('warm', 50), usage('end', sockets)], { minutes: 20 })
+  const ending = (sockets) =>
+    judge([...SENT, ...[9, 50, 99, 99, 99, 99, sockets].map(usage)], { minutes: 20 })
   expect(await ending(60)).toEqual({ surprises: 2 })
   expect(await ending(61)).toEqual({ surprises: 2, growth: 1 })
   expect(await judge(SENT, { minutes: 20 })).toEqual({ surprises: 2, growth: 1 })

@@ -10,13 +10,14 @@ interface Seen {
   firstSentAt: number
   /** The offset before it in its first request that has the same key. */
   batchedAfter: number | undefined
-  accepted: Sending | undefined
+  accepted: (Sending & Pick<Request, 'attempt' | 'unheard'>) | undefined
 }
 
 /** Follows every message of one partition. */
 export class Messages {
   readonly place: Place
   readonly repeats: Repeat[] = []
+  resends = 0
   /** Offsets that came with another value, key or `Idempotency-Key` than before. */
   readonly #changed = new Set<number>()
   readonly #seen: Seen[] = []
@@ -42,8 +43,8 @@ export class Messages {
     this.#confirmed[offset] = number
   }
 
-  sent({ messages, node, at, okAt }: Request): void {
-    const again = { node, at }
+  sent({ messages, node, at, okAt, attempt, unheard }: Request): void {
+    const again = { node, at, attempt, unheard }
     const lastOfKey = new Map<string, number>()
     for (const [offset, number, key, id] of messages) {
       const batchedAfter = lastOfKey.get(key)
@@ -61,7 +62,10 @@ export class Messages {
       if (at < seen.firstSentAt) Object.assign(seen, { firstSentAt: at, batchedAfter })
       if (seen.number !== number || seen.key !== key || seen.id !== id) this.#changed.add(offset)
       if (okAt === undefined) continue
-      if (seen.accepted) this.repeats.push({ ...this.place, offset, earlier: seen.accepted, again })
+      const earlier = seen.accepted
+      // Its sender hung up before the answer and counted a failed attempt, after which a resend is no repeat.
+      if (earlier?.unheard && earlier.node === node && attempt > earlier.attempt) this.resends++
+      else if (earlier) this.repeats.push({ ...this.place, offset, earlier, again })
       seen.accepted = again
     }
   }

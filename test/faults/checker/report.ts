@@ -1,4 +1,5 @@
 import { type Breaches, describeFault, LONG_RUN_MINUTES, RECOVERY_LIMIT_MS, type Verdict } from './check.ts'
+import { GROWTH_LIMIT, MEASURES } from './growth.ts'
 
 const CASES_SHOWN = 5
 
@@ -11,7 +12,7 @@ const LABELS: Readonly<Record<keyof Breaches, string>> = {
   commitsBackwards: 'commits that moved backwards',
   commitsTooEarly: 'commits past an unsettled message',
   slowRecoveries: `recoveries over ${RECOVERY_LIMIT_MS / 1000} s`,
-  growth: 'growth over 20%',
+  growth: `growth over ${100 * GROWTH_LIMIT}%`,
   surprises: 'other failures',
 }
 
@@ -20,14 +21,14 @@ function row(label: string, value: string | number): string {
 }
 
 function usageRows({ usage, setup }: Verdict): string[] {
-  if (!usage)
-    return [row('the node that is never restarted', `not measured under ${LONG_RUN_MINUTES} minutes`)]
-  const rows = (['memoryMb', 'threads', 'sockets'] as const).map((what) => {
+  if (!usage) return []
+  const rows = MEASURES.map((what) => {
     const [warm, end] = [usage.warm[what], usage.end[what]]
     const change = (end / warm - 1).toLocaleString('en', { style: 'percent', signDisplay: 'exceptZero' })
     return row(`  ${what.replace('Mb', ' (MB)')}`, `${warm} warmed up, ${end} at the end (${change})`)
   })
-  return [`the node that is never restarted, over ${setup.minutes} minutes`, ...rows]
+  const judged = setup.minutes < LONG_RUN_MINUTES ? ` (not judged in under ${LONG_RUN_MINUTES} minutes)` : ''
+  return [`the node that is never restarted${judged}`, ...rows]
 }
 
 export function report(verdict: Verdict): string {
@@ -43,6 +44,7 @@ export function report(verdict: Verdict): string {
     row('full disk', setup.disk),
     row('messages', verdict.messages),
     row('commits', verdict.commits),
+    row('resends after a late answer', verdict.resends),
     row('repeats', verdict.repeats),
     ...setup.promised.map(({ topic, bound }) => {
       const worst = Math.max(0, ...tallies.filter((tally) => tally.topic === topic).map(({ count }) => count))

@@ -61,6 +61,7 @@ export async function startReceiver(seed: string, record: Recorder): Promise<Rec
       partition: items[0].partition,
       node: nodeAt(socket.remoteAddress),
       at: Date.now(),
+      attempt: Number(received.headers['qoh-attempt']),
       messages: items.map(({ offset, value, key, id }) => [Number(offset), value.number, key, id]),
     }
     arrivals.emit(request.node)

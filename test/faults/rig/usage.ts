@@ -1,10 +1,9 @@
 import { readdirSync, readlinkSync } from 'node:fs'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { memoryMb } from '../../bench/process-usage.ts'
-import type { Usage } from '../history.ts'
+import type { QohNode } from '../../support/qoh.ts'
+import type { Recorder } from '../history.ts'
 
-const SAMPLES = 11
-const EVERY_MS = 1000
+const EVERY_MS = 2000
 
 function isSocket(path: string): boolean {
   try {
@@ -15,20 +14,19 @@ function isSocket(path: string): boolean {
   }
 }
 
-export function usageOf(pid: number): Usage {
+/** Records what the node uses, until the function that it gives is called. */
+export function watchUsage(node: QohNode, record: Recorder): () => void {
+  const { pid } = node
   const files = `/proc/${pid}/fd`
-  return {
-    memoryMb: Math.round(memoryMb(pid)),
-    threads: readdirSync(`/proc/${pid}/task`).length,
-    sockets: readdirSync(files).filter((file) => isSocket(`${files}/${file}`)).length,
-  }
-}
-
-/** The medians of ten seconds. */
-export async function levelOf(pid: number): Promise<Usage> {
-  const samples: Usage[] = []
-  while (samples.push(usageOf(pid)) < SAMPLES) await sleep(EVERY_MS)
-  const median = (what: keyof Usage): number =>
-    samples.map((sample) => sample[what]).sort((one, other) => one - other)[SAMPLES >> 1] as number
-  return { memoryMb: median('memoryMb'), threads: median('threads'), sockets: median('sockets') }
+  const timer = setInterval(() => {
+    if (!node.running || node.pid !== pid) return
+    record({
+      type: 'usage',
+      at: Date.now(),
+      memoryMb: Math.round(memoryMb(pid)),
+      threads: readdirSync(`/proc/${pid}/task`).length,
+      sockets: readdirSync(files).filter((file) => isSocket(`${files}/${file}`)).length,
+    })
+  }, EVERY_MS)
+  return () => clearInterval(timer)
 }

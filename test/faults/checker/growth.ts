@@ -1,0 +1,33 @@
+import type { Usage } from '../history.ts'
+
+export const GROWTH_LIMIT = 0.2
+export const MEASURES = ['memoryMb', 'threads', 'sockets'] as const
+/** The share of the run that each level covers: 3 minutes of 20. As long a stretch before the first warms up. */
+const STRETCH = 0.15
+
+export interface Levels {
+  readonly warm: Usage
+  readonly end: Usage
+}
+
+/** Medians, because a single moment shows only the last fault, the last burst and the last garbage collection. */
+function levelOf(samples: readonly Usage[]): Usage {
+  const median = (what: keyof Usage): number =>
+    samples.map((sample) => sample[what]).sort((one, other) => one - other)[samples.length >> 1] as number
+  return { memoryMb: median('memoryMb'), threads: median('threads'), sockets: median('sockets') }
+}
+
+/** The samples are evenly spaced over the run. */
+export function levelsOf(samples: readonly Usage[]): Levels | undefined {
+  const count = Math.floor(samples.length * STRETCH)
+  if (count === 0) return undefined
+  return { warm: levelOf(samples.slice(count, 2 * count)), end: levelOf(samples.slice(-count)) }
+}
+
+export function growthOf(levels: Levels | undefined): string[] {
+  if (!levels) return ['the usage was not measured']
+  const { warm, end } = levels
+  return MEASURES.filter((what) => end[what] > warm[what] * (1 + GROWTH_LIMIT)).map(
+    (what) => `${what} went from ${warm[what]} to ${end[what]}`,
+  )
+}
