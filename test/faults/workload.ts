@@ -27,15 +27,15 @@ export function workload(suffix: string, load: number): Stream[] {
     {
       topic: `keyed-${suffix}`,
       partitions: 6,
-      burst: { messages: 60, everyMs: 400 / load },
+      burst: { messages: 60, everyMs: 500 / load },
       config: { concurrencyFactor: 16, maxUncommitted: 32, ordering: 'key' },
     },
     {
       topic: `batched-${suffix}`,
       partitions: 3,
-      burst: { messages: 160, everyMs: 500 / load },
+      burst: { messages: 200, everyMs: 560 / load },
       config: { concurrencyFactor: 2, ordering: 'key' },
-      batch: { maxMessages: 80 },
+      batch: { maxMessages: 100 },
     },
     {
       topic: `strict-${suffix}`,
