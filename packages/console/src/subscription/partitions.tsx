@@ -27,7 +27,8 @@ function oldestOf({ oldest }: Partition): ReactNode {
     <>
       {lastAnswer && <div data-state="stalled">{lastAnswer}</div>}
       <small>
-        offset {offset} · {plural(attempts, 'attempt')} · {age(timestamp)} old
+        offset {offset} · {plural(attempts, 'attempt')}
+        {timestamp >= 0 && ` · ${age(timestamp)} old`}
       </small>
     </>
   )
