@@ -50,7 +50,13 @@ it("takes a paused member's position to the other mode, and back past the group'
   await control.save(document('a', { group: BROADCASTING }), PUT)
   expect(resumes(own)).toMatchObject([{ offset: 12n, settled }, { offset: 20n }, { offset: 0n }])
 
-  admin.groups.set(own, [{ topic: 't', partition: 0, offset: 30n, metadata: '' }])
+  const later = [{ from: 31n, to: 45n }]
+  const metadata = encodeMetadata(30n, { topicId: 'id-t', seek: 0, keyEpoch: 0, settled: later }).text
+  admin.groups.set(own, [{ topic: 't', partition: 0, offset: 30n, metadata }])
   await control.save(document('a'), PUT)
-  expect(resumes('g').map(({ offset }) => offset)).toEqual([30n, 20n, 0n])
+  expect(resumes('g')).toMatchObject([{ offset: 30n, settled: later }, { offset: 20n }, { offset: 0n }])
+
+  const target = [{ topic: 't', partition: 0, offset: 30n }]
+  expect((await control.seek(REF, { target, dryRun: false, newIdempotencyKeys: false })).ok).toBe(true)
+  expect(resumes('g')[0]).toMatchObject({ offset: 30n, settled: [] })
 })

@@ -1,5 +1,5 @@
 // Another broker or mode means another broker-side group, which knows nothing of where the old one stood.
-import { copyAsStart, Positions, partitionKey, refOf, type Start, type Subscription } from '@qoh/core'
+import { type Position, Positions, partitionKey, refOf, type Subscription } from '@qoh/core'
 import { type Place, placeOf, samePlace } from './catalog.ts'
 import type { Context } from './context.ts'
 import type { Member } from './entry.ts'
@@ -60,10 +60,10 @@ export async function withPositionOf(
     ]),
   )
   const positions = new Positions(catalog.progressOf(before))
-  const carried = oldest.map((ref): [string, Start] => {
+  const carried = oldest.map((ref): [string, Position] => {
     const position = positions.of(ref, ref.topicId, commits.get(partitionKey(ref)))
     const offset = position.from === 'beginning' ? ref.offset : position.offset
-    return [partitionKey(ref), copyAsStart(ref, { ...position, offset })]
+    return [partitionKey(ref), { ...position, offset }]
   })
   return { ...found, carried: new Map(carried) }
 }

@@ -3,6 +3,7 @@ import {
   copyAsStart,
   decodeMetadata,
   type PartitionOffset,
+  type Position,
   Positions,
   type Problem,
   partitionKey,
@@ -25,7 +26,7 @@ export interface Survey {
   /** Whether the commits are those of a deleted member of the same id. */
   readonly stale: boolean
   /** By partition, where the member stood in the group that it leaves. */
-  readonly carried?: ReadonlyMap<string, Start>
+  readonly carried?: ReadonlyMap<string, Position>
 }
 
 const NO_PROGRESS = new Positions({ starts: [], seeks: [] })
@@ -91,17 +92,18 @@ export function draftStarts(draft: Draft, replica: Replica, subscription: Subscr
   // The old group may still be there, and its last consumer may yet commit. A seek outranks any of that.
   const stale = found.stale || replica.has(leftoverAt(subscription, place.brokerGroup))
   const number = nextSeekNumber(found.commits.values(), [])
+  const contested = (key: string): boolean => stale || (found.commits.has(key) && !!found.carried?.has(key))
   for (const [topic, partitions] of found.topics) {
     if (isCovered(catalog, subscription, topic)) continue
     const starts = partitions.map((start): Start => {
       const { partition, topicId } = start
-      const carried = found.carried?.get(partitionKey(start))
-      if (carried) return carried
-      const resumed = NO_PROGRESS.of(start, topicId, found.commits.get(partitionKey(start)))
+      const key = partitionKey(start)
+      const carried = found.carried?.get(key)
+      if (carried) return copyAsStart(start, { ...carried, seek: contested(key) ? number : 0 })
+      const resumed = NO_PROGRESS.of(start, topicId, found.commits.get(key))
       if (resumed.from === 'commit' && !stale) return copyAsStart(start, resumed)
       return { topic, topicId, partition, offset: `${start.offset}` }
     })
-    const contested = (key: string): boolean => stale || (found.commits.has(key) && !!found.carried?.has(key))
     const forced = starts.filter((start) => contested(partitionKey(start)))
     const seeks =
       forced.length > 0

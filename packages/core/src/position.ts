@@ -59,6 +59,8 @@ export class Positions {
         from: 'seek',
         offset: BigInt(offset),
         seek: number,
+        // A start that names this seek says what has been settled since.
+        settled: copied?.seek === number && start?.offset === offset ? copied.settled : [],
         keyEpoch: newIdempotencyKeys ? number : keyEpoch,
       }
     }
