@@ -22,6 +22,8 @@ export class Cursor implements PartitionRef {
   /** It waits out a failure, or the broker is being asked where it should go on. */
   resting = false
   failures = 0
+  /** How many of `failures` said that its position is out of range. */
+  denials = 0
   trouble: Trouble | undefined
   /** The broker fills a fetch from the front, so those served longest ago go there. */
   servedAt = 0

@@ -19,3 +19,22 @@ test("only a newer leader's batch below what was settled overwrites it", () => {
   lineage.cut(3, 9n)
   expect(overwrites(4, 9n)).toBe(false)
 })
+
+test.each([
+  ['a start', () => new Lineage(undefined, 100n)],
+  [
+    'a skip to the oldest message',
+    () => {
+      const lineage = new Lineage(7, 100n)
+      lineage.forget()
+      return lineage
+    },
+  ],
+])('after %s, a commit names no epoch until reading has passed all that is settled', (_, make) => {
+  const lineage = make()
+  lineage.read(3, 60n)
+  expect(lineage.isOverwrittenBy(7, 60n)).toBe(false)
+  expect(new Lineage(lineage.epochToCommit, 100n).isOverwrittenBy(7, 60n)).toBe(false)
+  lineage.read(7, 100n)
+  expect(lineage.epochToCommit).toBe(7)
+})

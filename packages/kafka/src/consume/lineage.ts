@@ -6,16 +6,24 @@ import type { Divergence } from '../protocol/fetch.ts'
  * as far as both have that epoch, so this tells a log that was cut and has grown again from one that only grew.
  */
 export class Lineage {
-  /** The newest that was read, here or by an earlier owner. Each fetch and each commit names it. */
+  /** The newest that was read, here or by an earlier owner. Each fetch names it. */
   epoch: number
   /** The offset past all that was read up to `epoch`. */
   #reach: bigint
+  /** The offset past all that earlier owners have settled. */
+  #inherited: bigint
   /** By epoch, the offset past its last batch that was read here. */
   readonly #ends = new Map<number, bigint>()
 
-  constructor(epoch: number = NO_EPOCH, reach = 0n) {
+  constructor(epoch: number = NO_EPOCH, inherited = 0n) {
     this.epoch = epoch
-    this.#reach = reach
+    this.#inherited = inherited
+    this.#reach = epoch === NO_EPOCH ? 0n : inherited
+  }
+
+  /** With an epoch older than some of what a commit has settled, the next owner would take the log for cut. */
+  get epochToCommit(): number {
+    return this.#reach < this.#inherited ? NO_EPOCH : this.epoch
   }
 
   /** Whether a newer leader wrote this batch at offsets that an earlier owner has settled. */
@@ -41,5 +49,13 @@ export class Lineage {
     this.#ends.set(epoch, offset)
     this.epoch = epoch
     this.#reach = offset
+    this.#inherited = 0n
+  }
+
+  /** The log no longer has what was read. What is settled stays so. */
+  forget(): void {
+    this.#ends.clear()
+    this.epoch = NO_EPOCH
+    this.#reach = 0n
   }
 }

@@ -21,7 +21,7 @@ const SMALLEST_FETCH_BYTES = 16 * 2 ** 10
 /** A leader that moves costs a failure or two, which is no stall. */
 const FAILURES_WORTH_TELLING = 3
 /** Some seconds, by which a broker that only lagged behind an election has caught up. */
-const FAILURES_OF_UNKNOWN_EPOCH = 8
+const DENIALS_OF_UNKNOWN_EPOCH = 8
 
 export interface PollEvents {
   troubled(trouble: Trouble | undefined): void
@@ -201,14 +201,15 @@ export class PollLoop {
       }
       cursor.accept(fetched, receivedAt, shared)
       cursor.handOver()
-      cursor.failures = 0
+      cursor.failures = cursor.denials = 0
       this.#tell(cursor, cursor.longTransaction(receivedAt))
     } catch (error) {
       const failure = expected(error)
-      // It is also what a leader says whose log has nothing as new as the epoch that was read.
-      const foreign = cursor.lineage.epoch !== NO_EPOCH && cursor.failures >= FAILURES_OF_UNKNOWN_EPOCH
-      if (failure.type === 'OFFSET_OUT_OF_RANGE') this.#reposition(cursor, foreign).catch(this.#broken)
-      else this.#rest(cursor, failure)
+      if (failure.type === 'OFFSET_OUT_OF_RANGE') {
+        // It is also what a leader says whose log has nothing as new as the epoch that was read.
+        const foreign = ++cursor.denials > DENIALS_OF_UNKNOWN_EPOCH && cursor.lineage.epoch !== NO_EPOCH
+        this.#reposition(cursor, foreign).catch(this.#broken)
+      } else this.#rest(cursor, failure)
     }
   }
 
@@ -223,7 +224,7 @@ export class PollLoop {
       if (this.#stopped || !oldest || !end || !sameTopic) return
       const { position } = cursor.inlet
       if (position < oldest.offset) {
-        cursor.lineage.cut(NO_EPOCH, oldest.offset)
+        cursor.lineage.forget()
         cursor.inlet.skipTo(oldest.offset)
       } else if (diverged || position > end.offset) cursor.rewind(NO_EPOCH, oldest.offset)
       else throw new KafkaError(`the brokers disagree on whether ${placeName(cursor)} has offset ${position}`)

@@ -62,6 +62,7 @@ function read(topic: string, changes: Partial<Receiver> = {}) {
   const received: Message[] = []
   const receiver: Receiver = {
     assign: (assignments) => assignments.map(() => inletInto(received)),
+    locate: () => ({ from: 'beginning', offset: 0n, settled: [] }),
     revoke: async () => {},
     lose: nothing,
     holdUntil: nothing,

@@ -1,4 +1,5 @@
 import {
+  type Assignment,
   type Commit,
   causeOf,
   partitionKey,
@@ -90,7 +91,7 @@ export class KafkaSource implements Source {
     const topicIds = this.#share?.topicIds
     const current = commits
       .filter(({ topic }) => this.#watch.topics.get(topic)?.id === topicIds?.get(topic))
-      .map((commit) => ({ ...commit, leaderEpoch: this.#lineages.get(partitionKey(commit))?.epoch }))
+      .map((commit) => ({ ...commit, leaderEpoch: this.#lineages.get(partitionKey(commit))?.epochToCommit }))
     try {
       if (current.length > 0 || !topicIds) await this.#membership.commit(current, last)
     } catch (error) {
@@ -162,7 +163,7 @@ export class KafkaSource implements Source {
     }))
     // Before the assignment, which commits at once.
     this.#lineages = new Map(
-      assignments.map((one) => [partitionKey(one), lineageAt(receiver, one.topicId, one.committed)]),
+      assignments.map((one) => [partitionKey(one), lineageAt(receiver, one, one.committed)]),
     )
     const cursors: Cursor[] = receiver.assign(assignments).map((inlet, index) => {
       const assignment = assignments[index] as (typeof assignments)[number]
@@ -220,8 +221,7 @@ export class KafkaSource implements Source {
 }
 
 /** A commit's epoch says nothing of where a seek leads, or of a topic that was made again. */
-function lineageAt(receiver: Receiver, topicId: string, committed: EpochCommit | undefined): Lineage {
-  if (committed?.leaderEpoch === undefined) return new Lineage()
-  const { from, offset, settled } = receiver.locate(committed, topicId, committed)
-  return from === 'commit' ? new Lineage(committed.leaderEpoch, settled.at(-1)?.to ?? offset) : new Lineage()
+function lineageAt(receiver: Receiver, assignment: Assignment, committed: EpochCommit | undefined): Lineage {
+  const { from, offset, settled } = receiver.locate(assignment, assignment.topicId, committed)
+  return new Lineage(from === 'commit' ? committed?.leaderEpoch : undefined, settled.at(-1)?.to ?? offset)
 }

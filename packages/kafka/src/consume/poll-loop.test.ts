@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest'
+import { KafkaError } from '../errors.ts'
+import { Cursor } from './cursor.ts'
+import { Lineage } from './lineage.ts'
+import { PollLoop } from './poll-loop.ts'
+
+const REF = { topic: 'orders', partition: 0 }
+const FETCHED = { ...REF, errorCode: 0, end: 50n, heldBack: false, aborted: [], records: Buffer.alloc(0) }
+const OUT_OF_RANGE = { ...FETCHED, errorCode: 1 }
+const DOWN = new KafkaError('connection refused')
+
+/** Where reading goes back to, from offset 50 of a log of 0 to 60, when fetches get these answers. */
+async function restartsAfter(answers) {
+  const restarts = []
+  const inlet = {
+    position: 50n,
+    hasRoom: () => true,
+    push() {},
+    restartAt(offset) {
+      restarts.push(offset)
+      return inlet
+    },
+  }
+  const watch = { topics: new Map([['orders', { id: 'id', leaders: [{}] }]]), refresh: async () => {} }
+  const clock = { now: () => 0, after: (_ms, action) => setImmediate(action) && { cancel() {} } }
+  await new Promise((resolve, broken) => {
+    const link = {
+      async use() {
+        const answer = answers.shift() ?? (await new Promise(resolve))
+        if (answer instanceof Error) throw answer
+        return { errorCode: 0, partitions: [answer] }
+      },
+    }
+    const cluster = {
+      settings: {},
+      link: () => link,
+      offsetsAt: async (_refs, at) => [{ offset: at === 'earliest' ? 0n : 60n }],
+    }
+    const cursor = new Cursor(REF, 'id', inlet, new Lineage(3, 50n))
+    new PollLoop([cursor], cluster, watch, clock, { troubled() {}, broken }).poll()
+  })
+  return restarts
+}
+
+test('a leader that keeps denying the epoch that was read has another log, which is read from its start', async () => {
+  expect(await restartsAfter(Array(9).fill(OUT_OF_RANGE))).toEqual([0n])
+})
+
+test('a leader that lags behind an election costs no repeat, however long the outage before it', async () => {
+  expect(await restartsAfter([...Array(20).fill(DOWN), OUT_OF_RANGE, FETCHED])).toEqual([])
+  expect(await restartsAfter(Array(9).fill([OUT_OF_RANGE, FETCHED]).flat())).toEqual([])
+})
