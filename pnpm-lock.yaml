@@ -9,7 +9,7 @@ patchedDependencies:
     hash: f652701c5005d53e518ee0a303d63bb5fb1d165d6db334348f9f58e255e2655c
     path: patches/kafkajs@2.2.4.patch
   undici@7.30.5:
-    hash: 3209c510e7b1401e9ce8531b429a5fbe7283b4084b1fef93e05e86e0600ce6f9
+    hash: 842d474138ff918466e41e75ed6355a3225445f3c14fed264e69157b75026ab0
     path: patches/undici@7.30.5.patch
 
 importers:
@@ -227,7 +227,7 @@ importers:
         version: 2.1.0
       undici:
         specifier: 7.30.5
-        version: 7.30.5(patch_hash=3209c510e7b1401e9ce8531b429a5fbe7283b4084b1fef93e05e86e0600ce6f9)
+        version: 7.30.5(patch_hash=842d474138ff918466e41e75ed6355a3225445f3c14fed264e69157b75026ab0)
     devDependencies:
       '@types/proxy-from-env':
         specifier: ^1.0.4
@@ -395,7 +395,7 @@ importers:
         version: 1.4.2
       undici:
         specifier: 7.30.5
-        version: 7.30.5(patch_hash=3209c510e7b1401e9ce8531b429a5fbe7283b4084b1fef93e05e86e0600ce6f9)
+        version: 7.30.5(patch_hash=842d474138ff918466e41e75ed6355a3225445f3c14fed264e69157b75026ab0)
       yaml:
         specifier: ^2
         version: 2.9.1
@@ -4316,7 +4316,7 @@ snapshots:
 
   undici-types@6.21.0: {}
 
-  undici@7.30.5(patch_hash=3209c510e7b1401e9ce8531b429a5fbe7283b4084b1fef93e05e86e0600ce6f9): {}
+  undici@7.30.5(patch_hash=842d474138ff918466e41e75ed6355a3225445f3c14fed264e69157b75026ab0): {}
 
   unescape@1.0.1:
     dependencies:

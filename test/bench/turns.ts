@@ -42,10 +42,11 @@ export async function takeTurns(
   const entries = Object.entries(field)
   for (const [, [, workload]] of entries) await backlog(bootstrap, workload)
 
-  // The warm-ups end together.
+  // The warm-ups end together. Node needs less of one than a JVM.
+  const longest = Math.max(...entries.map(([, [{ runMs }]]) => runMs * WARM_UP))
   const entrants = new Map<string, Entrant>()
-  const warmUpMs = ({ runMs }: Contender): number => runMs * WARM_UP
-  for (let left = Math.max(...entries.map(([, [one]]) => warmUpMs(one))); left > 0; left -= TURN_MS) {
+  const warmUpMs = ({ runMs }: Contender): number => Math.max(runMs * WARM_UP, longest / 2)
+  for (let left = longest; left > 0; left -= TURN_MS) {
     for (const [name, [contender, workload]] of entries) {
       if (warmUpMs(contender) < left) continue
       let entrant = entrants.get(name)

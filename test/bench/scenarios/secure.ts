@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto'
 import { createAuthority } from '../../support/certificates.ts'
 import { qoh, qohWith } from '../contenders.ts'
-import { type Bench, compare, printShare } from '../report.ts'
-import { CPU_RATE, RATE, race } from '../workload.ts'
+import { type Bench, printShare } from '../report.ts'
+import { takeTurns } from '../turns.ts'
+import { CPU_RATE, RATE } from '../workload.ts'
 import { againstBareLoop, SMALL } from './throughput.ts'
 
 const CONCURRENCY = 100
@@ -11,12 +12,12 @@ const LOAD = `110 B, 8 partitions, concurrencyFactor ${CONCURRENCY}`
 
 export async function signing(bench: Bench): Promise<void> {
   const method = { signingSecrets: [`whsec_${randomBytes(32).toString('base64')}`] }
-  const { plain, signed } = await compare(bench, `Signing: ${LOAD}`, {
-    plain: () => race(bench, qoh, WORKLOAD),
-    signed: () => race(bench, qohWith(method), WORKLOAD),
+  const { plain, signed } = await takeTurns(bench, `Signing: ${LOAD}`, {
+    plain: [qoh, WORKLOAD],
+    signed: [qohWith(method), WORKLOAD],
   })
-  printShare('signed against plain', signed[RATE], plain[RATE])
-  printShare('the same per CPU-second', signed[CPU_RATE], plain[CPU_RATE])
+  printShare('signed against plain', signed?.[RATE], plain?.[RATE])
+  printShare('the same per CPU-second', signed?.[CPU_RATE], plain?.[CPU_RATE])
 }
 
 export async function https(bench: Bench): Promise<void> {

@@ -2,6 +2,7 @@ import { qoh, yardstick } from '../contenders.ts'
 import { withEqualConnections } from '../equal-connections.ts'
 import { type Bench, compare, type Figures, printShare } from '../report.ts'
 import { runDecode, runQohByCommits } from '../runs.ts'
+import { takeTurns } from '../turns.ts'
 import { RATE, race, type Workload } from '../workload.ts'
 
 export const SMALL: Workload = { messages: 2_000_000, partitions: 8, bytes: 110, concurrency: 500 }
@@ -28,6 +29,7 @@ export function requests(bench: Bench): Promise<void> {
     'One request per message: 110 B, 8 partitions, concurrencyFactor 500',
     SMALL,
     {
+      'bare loop, 4 a partition': () => race(bench, yardstick('bare-loop'), { ...SMALL, concurrency: 4 }),
       'bare loop, 500 a partition': () => race(bench, yardstick('bare-loop'), SMALL),
       'eachMessage + fetch': () => race(bench, yardstick('each-message'), SMALL),
     },
@@ -36,15 +38,15 @@ export function requests(bench: Bench): Promise<void> {
 
 export async function keyOrder(bench: Bench): Promise<void> {
   const workload = { ...SMALL, keys: 10_000 }
-  const { key, none } = await compare(
+  const { key, none } = await takeTurns(
     bench,
     'Ordering: 110 B, 10,000 keys, 8 partitions, concurrencyFactor 500',
     {
-      none: () => race(bench, qoh, workload),
-      key: () => race(bench, qoh, { ...workload, byKey: true }),
+      none: [qoh, workload],
+      key: [qoh, { ...workload, byKey: true }],
     },
   )
-  printShare('key order against none', key[RATE], none[RATE])
+  printShare('key order against none', key?.[RATE], none?.[RATE])
 }
 
 export async function batchesAndTags(bench: Bench): Promise<void> {

@@ -2,7 +2,7 @@ import type { Socket } from 'node:net'
 import type { Dispatcher } from 'undici'
 import type { Request } from '../request/builder.ts'
 import { Dial, type Link } from './link.ts'
-import { Client, tolerateContinue } from './undici.ts'
+import { adjustParser, Client } from './undici.ts'
 
 /**
  * None of these may throw: undici would take that for a failure of whichever request it has by then.
@@ -60,7 +60,7 @@ export class Connection implements Dispatcher.DispatchHandler {
           (socket) => {
             this.#socket = socket
             connected(null, socket)
-            tolerateContinue(socket)
+            adjustParser(socket)
           },
           (error: Error) => connected(error, null),
         )

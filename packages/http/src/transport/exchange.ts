@@ -124,8 +124,7 @@ export class HttpExchange implements Exchange, ConnectionListener, TokenWaiter, 
     const { forwarder, origin } = this.#route.link
     const wait =
       status === 429 || status === 503 ? retryAfterMs(headers, this.#route.clock.wallTime()) : undefined
-    this.#answer =
-      wait === undefined ? { kind: 'status', status } : { kind: 'status', status, retryAfterMs: wait }
+    this.#answer = wait === undefined ? plainAnswer(status) : { kind: 'status', status, retryAfterMs: wait }
     if (status === 407 && forwarder)
       this.#answer = { kind: 'network', reason: proxyRefusal(forwarder, origin, status) }
     this.#bytesLeft = MAX_ANSWER_BYTES
@@ -242,6 +241,13 @@ export class HttpExchange implements Exchange, ConnectionListener, TokenWaiter, 
     if (!reusable) void this.#hangUp()
     this.#route.released(this, reusable)
   }
+}
+
+const plainAnswers: Answer[] = []
+
+function plainAnswer(status: number): Answer {
+  plainAnswers[status] ??= { kind: 'status', status }
+  return plainAnswers[status]
 }
 
 /** undici would catch it, and report it as a network error. */

@@ -28,6 +28,7 @@ interface Parser {
   /** Those of an answer whose head has not ended, as views of the chunks that they came in. */
   readonly headers: Buffer[]
   execute(chunk: Buffer): void
+  onStatus(text: Buffer): number
   onHeadersComplete(this: Parser, status: number, upgrade: boolean, keepAlive: boolean): number
 }
 
@@ -57,17 +58,20 @@ export const STRAIGHT_TO_PARSER: OnReadOpts = {
 
 let strictHeadersComplete: Parser['onHeadersComplete']
 
-function tolerantHeadersComplete(this: Parser, status: number, upgrade: boolean, keepAlive: boolean): number {
-  return strictHeadersComplete.call(this, status === 100 ? 102 : status, upgrade, keepAlive)
-}
-
 /**
  * Some servers send `100 Continue` unasked, and HTTP lets them. undici then drops the connection, so every
  * message would be handled and yet fail. It skips any other interim answer, and is shown this one as a 102.
  */
-export function tolerateContinue(socket: Socket): void {
+function tolerantHeadersComplete(this: Parser, status: number, upgrade: boolean, keepAlive: boolean): number {
+  return strictHeadersComplete.call(this, status === 100 ? 102 : status, upgrade, keepAlive)
+}
+
+const skipStatusText = (): number => 0
+
+export function adjustParser(socket: Socket): void {
   const parser = parserOf(socket)
   if (!parser) return
   strictHeadersComplete ??= parser.onHeadersComplete
   parser.onHeadersComplete = tolerantHeadersComplete
+  parser.onStatus = skipStatusText
 }
