@@ -34,7 +34,7 @@ export function workload(suffix: string, load: number): Stream[] {
       topic: `batched-${suffix}`,
       partitions: 3,
       burst: { messages: 200, everyMs: 560 / load },
-      config: { concurrencyFactor: 2, ordering: 'key' },
+      config: { concurrencyFactor: 2, maxUncommitted: 4, ordering: 'key' },
       batch: { maxMessages: 100 },
     },
     {

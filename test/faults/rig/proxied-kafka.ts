@@ -32,6 +32,8 @@ export async function startProxiedKafka(): Promise<ProxiedKafka> {
       'log.retention.check.interval.ms': 60_000,
       // A broker that comes back soon leads again, which is one more move.
       'leader.imbalance.check.interval.seconds': 10,
+      // The rest only saves processor time.
+      'metadata.max.idle.interval.ms': 0,
       'num.network.threads': 1,
       'num.io.threads': 2,
     },
