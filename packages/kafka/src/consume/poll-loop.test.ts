@@ -6,11 +6,11 @@ import { PollLoop } from './poll-loop.ts'
 
 const REF = { topic: 'orders', partition: 0 }
 const FETCHED = { ...REF, errorCode: 0, end: 50n, heldBack: false, aborted: [], records: Buffer.alloc(0) }
-const OUT_OF_RANGE = { ...FETCHED, errorCode: 1 }
+const OUT_OF_RANGE = { ...FETCHED, errorCode: 1, checksEpochs: true }
 const DOWN = new KafkaError('connection refused')
 
-/** Where reading goes back to, from offset 50 of a log of 0 to 60, when fetches get these answers. */
-async function restartsAfter(answers) {
+/** Where reading goes back to, from offset 50 of a log of 0 to `end`, when fetches get these answers. */
+async function restartsAfter(answers, end = 60n) {
   const restarts = []
   const inlet = {
     position: 50n,
@@ -34,7 +34,7 @@ async function restartsAfter(answers) {
     const cluster = {
       settings: {},
       link: () => link,
-      offsetsAt: async (_refs, at) => [{ offset: at === 'earliest' ? 0n : 60n }],
+      offsetsAt: async (_refs, at) => [{ offset: at === 'earliest' ? 0n : end }],
     }
     const cursor = new Cursor(REF, 'id', inlet, new Lineage(3, 50n))
     new PollLoop([cursor], cluster, watch, clock, { troubled() {}, broken }).poll()
@@ -49,4 +49,9 @@ test('a leader that keeps denying the epoch that was read has another log, which
 test('a leader that lags behind an election costs no repeat, however long the outage before it', async () => {
   expect(await restartsAfter([...Array(20).fill(DOWN), OUT_OF_RANGE, FETCHED])).toEqual([])
   expect(await restartsAfter(Array(9).fill([OUT_OF_RANGE, FETCHED]).flat())).toEqual([])
+})
+
+test('a deposed leader with a shorter log costs no repeat, unless the broker cannot tell of a cut', async () => {
+  expect(await restartsAfter([OUT_OF_RANGE, FETCHED], 40n)).toEqual([])
+  expect(await restartsAfter([{ ...OUT_OF_RANGE, checksEpochs: false }], 40n)).toEqual([0n])
 })

@@ -195,7 +195,7 @@ export class PollLoop {
       if (fetched.errorCode !== 0) throw refusal(fetched.errorCode, `cannot read ${placeName(cursor)}`)
       if (fetched.divergence) {
         const common = cursor.lineage.commonEnd(fetched.divergence)
-        if (common === undefined) this.#reposition(cursor, true).catch(this.#broken)
+        if (common === undefined) this.#reposition(cursor, 'cut').catch(this.#broken)
         else cursor.rewind(fetched.divergence.epoch, common)
         return
       }
@@ -207,14 +207,15 @@ export class PollLoop {
       const failure = expected(error)
       if (failure.type === 'OFFSET_OUT_OF_RANGE') {
         // It is also what a leader says whose log has nothing as new as the epoch that was read.
-        const foreign = ++cursor.denials > DENIALS_OF_UNKNOWN_EPOCH && cursor.lineage.epoch !== NO_EPOCH
-        this.#reposition(cursor, foreign).catch(this.#broken)
+        const checked = fetched.checksEpochs && cursor.lineage.epoch !== NO_EPOCH
+        const lasting = ++cursor.denials > DENIALS_OF_UNKNOWN_EPOCH
+        this.#reposition(cursor, checked ? (lasting ? 'cut' : 'lagging') : 'unknown').catch(this.#broken)
       } else this.#rest(cursor, failure)
     }
   }
 
   /** Never to the end, which would skip a backlog: always to the oldest message that is left. */
-  async #reposition(cursor: Cursor, diverged: boolean): Promise<void> {
+  async #reposition(cursor: Cursor, log: 'cut' | 'lagging' | 'unknown'): Promise<void> {
     cursor.resting = true
     try {
       const [oldest] = await this.#cluster.offsetsAt([cursor], 'earliest')
@@ -226,7 +227,8 @@ export class PollLoop {
       if (position < oldest.offset) {
         cursor.lineage.forget()
         cursor.inlet.skipTo(oldest.offset)
-      } else if (diverged || position > end.offset) cursor.rewind(NO_EPOCH, oldest.offset)
+      } else if (log === 'cut' || (log === 'unknown' && position > end.offset))
+        cursor.rewind(NO_EPOCH, oldest.offset)
       else throw new KafkaError(`the brokers disagree on whether ${placeName(cursor)} has offset ${position}`)
       cursor.resting = false
       this.poll()

@@ -35,6 +35,8 @@ export interface Fetched extends PartitionRef {
   readonly aborted: readonly AbortedTransaction[]
   /** Record batches, not yet decoded. The last may be cut short. */
   readonly records: Buffer
+  /** Whether this broker tells of a cut by a `divergence`, where the fetch names an epoch. */
+  readonly checksEpochs?: boolean
   divergence?: Divergence
 }
 
@@ -154,6 +156,7 @@ function decode(
         heldBack: readCommitted && lastStable < highWatermark,
         aborted,
         records,
+        checksEpochs: byId,
       }
     }, noteDivergence)
   })
