@@ -26,7 +26,8 @@ export function workload(suffix: string, load: number): Stream[] {
   return [
     {
       topic: `keyed-${suffix}`,
-      partitions: 6,
+      // One for each consumer, and never more, so that a node needs the same number of connections throughout.
+      partitions: 3,
       burst: { messages: 60, everyMs: 500 / load },
       config: { concurrencyFactor: 16, maxUncommitted: 32, ordering: 'key' },
     },

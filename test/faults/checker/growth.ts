@@ -10,11 +10,11 @@ export interface Levels {
   readonly end: Usage
 }
 
-/** Medians, because a single moment shows only the last fault, the last burst and the last garbage collection. */
+/** Means, because a single moment shows only the last fault, the last burst and the last garbage collection. */
 function levelOf(samples: readonly Usage[]): Usage {
-  const median = (what: keyof Usage): number =>
-    samples.map((sample) => sample[what]).sort((one, other) => one - other)[samples.length >> 1] as number
-  return { memoryMb: median('memoryMb'), threads: median('threads'), sockets: median('sockets') }
+  const mean = (what: keyof Usage): number =>
+    Math.round((10 * samples.reduce((sum, sample) => sum + sample[what], 0)) / samples.length) / 10
+  return { memoryMb: mean('memoryMb'), threads: mean('threads'), sockets: mean('sockets') }
 }
 
 /** The samples are evenly spaced over the run. */
