@@ -71,6 +71,11 @@ export class Ledger {
     return Number(count)
   }
 
+  /** How many settled ranges begin in the span. */
+  countRanges(from: bigint, to: bigint): number {
+    return this.#firstStartingAtOrAfter(to) - this.#firstStartingAtOrAfter(from)
+  }
+
   /** Removes the ranges from `index` on that touch `to`, and gives where the merged run ends. */
   #absorb(index: number, to: bigint): bigint {
     const ranges = this.#ranges

@@ -53,6 +53,19 @@ export class Backlog {
     return this.#overdue.peekFront() ?? this.#fresh.peekFront()
   }
 
+  /** Makes the next one a message that is wanted. False if no ready one is, up to the first fresh one. */
+  turnTo(wanted: (entry: Entry) => boolean): boolean {
+    const overdue = this.#overdue
+    for (let left = overdue.length; left > 0; left--) {
+      if (wanted(overdue.peekFront() as Entry)) return true
+      overdue.push(overdue.shift() as Entry)
+    }
+    const first = this.#fresh.peekFront()
+    if (!first || !wanted(first)) return false
+    if (overdue.length > 0) overdue.unshift(this.#fresh.shift() as Entry)
+    return true
+  }
+
   take(): Entry {
     return this.#taken((this.#overdue.shift() ?? this.#fresh.shift()) as Entry)
   }

@@ -14,8 +14,16 @@ export function batchWaitMs(
   return (backlog.peek() as Entry).receivedAt + maxWaitMs - now
 }
 
-/** Takes the next batch, in offset order. `alone` names the messages that must not share a request. */
-export function takeBatch(backlog: Backlog, batch: Batch, alone: (entry: Entry) => boolean): Entry[] {
+/**
+ * Takes the next batch, in offset order. `alone` names the messages that must not share a request. `claim` is asked
+ * last, of each message after the first, and a yes takes it.
+ */
+export function takeBatch(
+  backlog: Backlog,
+  batch: Batch,
+  alone: (entry: Entry) => boolean,
+  claim?: (entry: Entry) => boolean,
+): Entry[] {
   const first = backlog.take()
   const entries = [first]
   if (alone(first)) return entries
@@ -30,7 +38,8 @@ export function takeBatch(backlog: Backlog, batch: Batch, alone: (entry: Entry) 
     // One partition of a dead-letter topic holds the messages of many.
     entry.message.partition === first.message.partition &&
     entry.message.topic === first.message.topic &&
-    !alone(entry)
+    !alone(entry) &&
+    (claim === undefined || claim(entry))
 
   let sorted = true
   for (let last = first; ; ) {

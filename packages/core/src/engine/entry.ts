@@ -27,6 +27,8 @@ export class Entry implements Envelope {
   /** Why it is being given up. */
   doom: string | undefined
   lane: Lane | undefined
+  /** How many ranges of the commit's metadata it has paid for. */
+  ranges = 0
   /** Of a loan. */
   receipt: unknown
   settled = false

@@ -1,14 +1,13 @@
-import { encodeMetadata, MAX_METADATA_BYTES } from '../commit-metadata.ts'
+import { encodeMetadata } from '../commit-metadata.ts'
 import { Ledger } from '../ledger.ts'
 import type { Message, PartitionRef } from '../message.ts'
 import type { Log } from '../ports/log.ts'
 import type { Commit, Inlet } from '../ports/source.ts'
 import type { Position } from '../position.ts'
 import type { Entry } from './entry.ts'
+import { CROWDED_BYTES, MetadataRoom } from './metadata-room.ts'
 import type { PartitionQueue } from './partition-queue.ts'
 import { Window } from './window.ts'
-
-const CROWDED_BYTES = MAX_METADATA_BYTES * 0.85
 
 /** The window on a log: a ledger, stored as an offset and its metadata. */
 export class LedgerWindow extends Window {
@@ -24,6 +23,8 @@ export class LedgerWindow extends Window {
     this.#position = position
     this.ledger = new Ledger(position.offset, position.settled)
     this.placed = position.from !== 'beginning'
+    this.room = new MetadataRoom(this.ledger)
+    this.room.measured(encodeMetadata(position.offset, position).text.length)
   }
 
   get progress(): Window['progress'] {
@@ -47,6 +48,7 @@ export class LedgerWindow extends Window {
     const settled = ledger.worthStoring()
     const { text, stored } = encodeMetadata(offset, { ...this.#position, settled })
     const firstLeftOut = settled[stored]
+    this.room?.measured(text.length)
     this.ceiling = text.length >= CROWDED_BYTES ? ledger.frontier : undefined
     return {
       checkpoint: { topic, partition, offset, metadata: text },

@@ -11,6 +11,7 @@ import type { Context } from './context.ts'
 import { Delivery, isDoomed, type SlotOwner } from './delivery.ts'
 import { ENTRY_OVERHEAD_BYTES, type Entry, observeWaits } from './entry.ts'
 import type { Intake } from './intake.ts'
+import type { MetadataRoom } from './metadata-room.ts'
 import type { Sender, Work } from './scheduler.ts'
 import type { Window } from './window.ts'
 
@@ -42,6 +43,8 @@ export class PartitionQueue implements Sender, SlotOwner, Committable {
   /** Called after each event, for those who wait on this partition. */
   readonly watchers = new Set<() => void>()
   readonly #due = new Denque<Delivery>()
+  /** Without keys to wait for, messages go in the order of their offsets, and need none. */
+  readonly #room: MetadataRoom | undefined
   readonly #intake: Intake
   readonly #context: Context
   /** The last to take a slot, until it frees it. */
@@ -58,7 +61,9 @@ export class PartitionQueue implements Sender, SlotOwner, Committable {
     this.window = window
     this.ahead = 2 * Math.max(intake.config.concurrencyFactor, context.method.batch?.maxMessages ?? 1)
     this.inOrder = intake.config.concurrencyFactor === 1
-    this.backlog = new Backlog(intake.config.ordering === 'key' && !this.inOrder)
+    const byKey = intake.config.ordering === 'key' && !this.inOrder
+    this.backlog = new Backlog(byKey)
+    this.#room = byKey ? window.room : undefined
     this.#intake = intake
     this.#context = context
     this.outcomes = context.meters.messages(assignment.topic)
@@ -137,6 +142,7 @@ export class PartitionQueue implements Sender, SlotOwner, Committable {
       this.#hold(entry, -1)
     }
     this.window.settle(entries)
+    this.#room?.settled(entries)
     this.outcomes.add(outcome, entries.length)
     this.touch()
   }
@@ -196,7 +202,7 @@ export class PartitionQueue implements Sender, SlotOwner, Committable {
     if (this.full) return 'window'
     if (
       this.backlog.count > this.backlog.ready &&
-      (this.backlog.ready === 0 || this.window.ceiling !== undefined)
+      (this.backlog.ready === 0 || this.window.ceiling !== undefined || !this.#turnToOneThatFits())
     )
       return 'key'
     return this.#windowOpen() ? null : 'commit'
@@ -222,9 +228,13 @@ export class PartitionQueue implements Sender, SlotOwner, Committable {
     if (window.ceiling !== undefined) {
       const head = backlog.peek()
       if (head && !backlog.hasOverdue && head.offset >= window.ceiling) return false
-      if (taken === 0 && window.exhausted) return true
+      if (taken === 0 && window.exhausted) return this.#turnToOneThatFits()
     }
-    return taken + window.uncommitted < this.#intake.config.maxUncommitted
+    return taken + window.uncommitted < this.#intake.config.maxUncommitted && this.#turnToOneThatFits()
+  }
+
+  #turnToOneThatFits(): boolean {
+    return this.#room === undefined || this.backlog.turnTo(this.#room.fits)
   }
 
   #batchIsFilling(): boolean {
@@ -241,8 +251,14 @@ export class PartitionQueue implements Sender, SlotOwner, Committable {
   #takeSlot(now: number): Delivery {
     const context = this.#context
     const { batch } = context.method
+    this.#room?.claim(this.backlog.peek() as Entry)
     const entries = batch
-      ? takeBatch(this.backlog, batch, (entry) => entry.fault !== undefined || isDoomed(entry, context))
+      ? takeBatch(
+          this.backlog,
+          batch,
+          (entry) => entry.fault !== undefined || isDoomed(entry, context),
+          this.#room?.claim,
+        )
       : [this.backlog.take()]
     observeWaits(context.meters.dt0, entries, now, isUntried)
     const delivery = new Delivery(entries, this, context)

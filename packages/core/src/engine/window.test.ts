@@ -160,6 +160,37 @@ test('a stuck key does not stop the others until the metadata is full, and then 
   expect(world.counts.delivered).toBe(10_000)
 })
 
+test.each([
+  ['batches', {}, { batch: { maxMessages: 100 } }],
+  ['large batches', {}, { batch: { maxMessages: 5000 } }],
+  ['batches behind a filter', { tags: 'wanted' }, { batch: { maxMessages: 100 } }],
+  ['single messages', {}, {}],
+])(
+  'keys that run apart in a backlog of %s repeat nothing at a rebalance',
+  async (_, topic, method) => {
+    const count = 24_000
+    const tag = (i) => [{ name: 'tag', value: Buffer.from(i % 3 === 0 ? 'other' : 'wanted') }]
+    // Some keys are many times as frequent as others, and fall behind.
+    const parts = (i) => ({ key: Buffer.from(`${Math.clz32(Math.imul(i, 2654435761))}`), headers: tag(i) })
+    const world = filled(
+      count,
+      { ...topic, config: { concurrencyFactor: 8, ordering: 'key' } },
+      method,
+      parts,
+    )
+    world.endpoint = () => ({ answer: 204, afterMs: 30 })
+    world.start()
+    await world.clock.run(600_000, () => world.counts.delivered > count / 3)
+    const revoked = world.engine.revoke()
+    await world.clock.run(1000)
+    await revoked
+    world.assign()
+    await world.clock.run(3_600_000, () => world.commits.get(0).offset === BigInt(count))
+    expect(world.counts.delivered).toBe(topic.tags ? Math.floor((2 * count) / 3) : count)
+  },
+  120_000,
+)
+
 test('a window too wide for the metadata still finishes, with each message sent once', async () => {
   const world = filled(30_000, { config: { concurrencyFactor: 10_000 } })
   world.endpoint = (request) => ({ answer: 204, afterMs: offsetOf(request) % 2 === 0 ? 500 : 50 })

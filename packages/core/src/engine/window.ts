@@ -1,6 +1,7 @@
 import type { Checkpoint } from '../ports/source.ts'
 import type { PartitionActivity } from '../status.ts'
 import type { Entry } from './entry.ts'
+import type { MetadataRoom } from './metadata-room.ts'
 
 /** What one partition has settled, and how much of that a crash would repeat. It counts in requests. */
 export abstract class Window {
@@ -10,6 +11,8 @@ export abstract class Window {
   uncommitted = 0
   /** Set while the broker can store no more holes: only messages below this offset may go. */
   ceiling: bigint | undefined
+  /** Where a commit can hold only so many holes. */
+  room: MetadataRoom | undefined
   /** The part of `uncommitted` that the commit in flight stores; undefined with none in flight. */
   #storing: number | undefined
 
