@@ -64,6 +64,7 @@ export async function startNode(
       FAULTS_ADDRESS: addressOf(name),
       FAULTS_ENDPOINT_PORT: `${endpointPort}`,
       FAULTS_PROXY_PORTS: `${proxyPorts}`,
+      ...(name === STEADY && { FAULTS_HEAP_LOG: join(folder, `${name}.heap`) }),
     },
     // A small heap is quick to fill.
     nodeArgs: ['--require', PRELOAD, ...(name === STEADY ? [] : ['--max-old-space-size=192'])],

@@ -1,8 +1,9 @@
 // Preloaded into every thread of a node, so that the product needs no switch for any of this.
+const { appendFileSync } = require('node:fs')
 const net = require('node:net')
-const { BroadcastChannel, isMainThread } = require('node:worker_threads')
+const { BroadcastChannel, isMainThread, threadId } = require('node:worker_threads')
 
-const { FAULTS_ADDRESS, FAULTS_ENDPOINT_PORT, FAULTS_PROXY_PORTS } = process.env
+const { FAULTS_ADDRESS, FAULTS_ENDPOINT_PORT, FAULTS_PROXY_PORTS, FAULTS_HEAP_LOG } = process.env
 const watchedPorts = [FAULTS_ENDPOINT_PORT, ...FAULTS_PROXY_PORTS.split(',')]
 const channel = new BroadcastChannel('faults')
 channel.unref()
@@ -15,6 +16,12 @@ net.Socket.prototype.connect = function (...args) {
   if (watchedPorts.includes(`${options?.port}`)) options.localAddress = FAULTS_ADDRESS
   delivers ||= `${options?.port}` === FAULTS_ENDPOINT_PORT
   return connect.apply(this, args)
+}
+
+// Where a node grows, this tells a leak from a heap that has only not been collected.
+if (FAULTS_HEAP_LOG) {
+  const note = () => `${JSON.stringify({ time: new Date(), threadId, ...process.memoryUsage() })}\n`
+  setInterval(() => appendFileSync(FAULTS_HEAP_LOG, note()), 5000).unref()
 }
 
 if (isMainThread) {
