@@ -16,7 +16,11 @@ function producer(sequences = new Sequences(), name = 'p') {
           await new Promise((resolve) => setTimeout(resolve, ms))
           for (let item = 0; item < count; item++) {
             if (item === failAt) throw new Error('broker down')
-            places[item] ??= { offset: log.push(`${sequence}.${item}`) - 1 }
+            places[item] ??= {
+              topic: 't',
+              partition: item % 3,
+              offset: 2n ** 60n + BigInt(log.push(`${sequence}.${item}`)),
+            }
           }
         },
       })
@@ -32,6 +36,14 @@ test('requests that arrive out of order are written in order, however slow the b
   const { log, send, settle } = producer()
   await settle(send(3), send(1), send(0, { ms: 5000 }), send(2))
   expect(log).toEqual(['0.0', '1.0', '2.0', '3.0'])
+})
+
+test('a large request is remembered without its objects, and a retry still gets the same places', async () => {
+  const { send, settle } = producer()
+  const [first] = await settle(send(0, { count: 50 }))
+  const [again] = await settle(send(0, { count: 50 }))
+  expect(again).toEqual(first)
+  expect(again.places[0]).not.toBe(first.places[0])
 })
 
 test('a retry gets the first answer, during the write or after it', async () => {

@@ -1,4 +1,5 @@
 import type { PartitionOffset } from '@qoh/core'
+import { PackedPlaces, WORTH_PACKING } from './packed-places.ts'
 
 /** How long a request waits for the ones before it to arrive, before that counts as a gap. */
 const GAP_MS = 1000
@@ -25,7 +26,8 @@ export type Outcome =
 
 interface Request {
   readonly digest: string
-  readonly places: Places
+  /** Packed once all are written. */
+  places: Places | PackedPlaces
 }
 
 interface Producer {
@@ -61,21 +63,24 @@ export class Sequences {
     }
 
     const known = producer.requests.get(sequence)
+    const knownPlaces = known?.places instanceof PackedPlaces ? known.places.unpack() : (known?.places ?? [])
     const isPast = sequence < producer.expected
     if (isPast && !known) return refuse('this node does not remember that one')
-    if (known && known.digest !== digest && (isPast || known.places.some((place) => place))) {
+    if (known && known.digest !== digest && (isPast || knownPlaces.some((place) => place))) {
       return refuse('that number was used for other messages')
     }
-    if (isPast && known) return { kind: 'written', places: known.places }
+    if (isPast && known) return { kind: 'written', places: knownPlaces }
 
-    const places = known?.digest === digest ? known.places : new Array(turn.count)
+    const places = known?.digest === digest ? knownPlaces : new Array(turn.count)
     this.#forget(producer, sequence)
     this.#forget(producer, sequence - WINDOW)
-    producer.requests.set(sequence, { digest, places })
+    const request: Request = { digest, places }
+    producer.requests.set(sequence, request)
     this.#remembered += 1 + places.length
     producer.writing = true
     try {
       await turn.write(places)
+      if (places.length >= WORTH_PACKING) request.places = new PackedPlaces(places)
       producer.expected++
       return { kind: 'written', places }
     } finally {
