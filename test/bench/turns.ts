@@ -78,6 +78,7 @@ export async function takeTurns(
     process.kill(entrant.pid, 'SIGCONT')
     const { perRequest, figures } = await entrant.finish()
     if (speeds.length < 2) throw new Error(`the backlog is too small to time ${name} on this machine`)
+    if (speeds.every(({ perSecond }) => perSecond === 0)) throw new Error(`${name} has stopped delivering`)
     const { peakMb } = speeds.at(-1) as Speed
     runs.set(
       name,

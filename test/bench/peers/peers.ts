@@ -57,7 +57,7 @@ function peer(name: string, own: (workload: Workload) => Record<string, unknown>
       const child = launch(program('java'), [
         // The collector that does most per CPU-second, and a heap that is not left to grow to a quarter of the machine.
         '-XX:+UseParallelGC',
-        large || subscriptions > 1 ? '-Xmx4g' : '-Xmx512m',
+        large || subscriptions > 1 || partitions > 8 || batch > 0 ? '-Xmx4g' : '-Xmx512m',
         ...Object.entries(properties).map(([key, value]) => `-D${key}=${value}`),
         ...['-cp', (await compiled.get(name)) as string, 'Driver'],
       ])
