@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { caughtUp, numbers, statusReaches } from '../e2e/calls.ts'
+import { act, call, caughtUp, numbers, pathOf, statusReaches } from '../e2e/calls.ts'
 import { gate, uniqueName, until } from '../support/in-test.ts'
 import { failure, node, nodeWith, publishOne, rabbit, scene, send, useRabbit } from './rabbitmq-stage.ts'
 
