@@ -5,6 +5,8 @@ import { pathOf } from './calls.ts'
 import { anyText, valuesOf } from './openapi-values.ts'
 
 const REQUESTS_EACH = 120
+/** Few generated PUTs agree with their path, so an operation gets more until one has succeeded. */
+const MOST_REQUESTS = 1200
 
 it('answers no request that is generated from the OpenAPI document with 500', async () => {
   // On a broker of its own, since the requests make topics and read by pattern.
@@ -59,8 +61,9 @@ it('answers no request that is generated from the OpenAPI document with 500', as
         body: schema?.type || schema?.$ref ? values(schema) : fc.oneof(items, fc.jsonValue()),
       })
       let done = false
-      const numRuns = operation.parameters?.length || operation.requestBody ? REQUESTS_EACH : 1
-      for (const { given, body } of fc.sample(request, { seed: 1, numRuns })) {
+      const numRuns = operation.parameters?.length || operation.requestBody ? MOST_REQUESTS : 1
+      for (const [run, { given, body }] of fc.sample(request, { seed: 1, numRuns }).entries()) {
+        if (done && run >= REQUESTS_EACH) break
         const [query, headers] = [[], {}]
         let target = path
         for (const [index, { name, in: place }] of (operation.parameters ?? []).entries()) {
