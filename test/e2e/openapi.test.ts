@@ -83,8 +83,12 @@ it('answers no request that is generated from the OpenAPI document with 500', as
         else expect(answer.body).toMatchObject({ success: false, details: expect.stringMatching(/\w/) })
       }
       if (!done) neverDone.push(operation.operationId)
-      for (const stored of (await node.api('GET', '/broker/subscription')).body.data)
-        await node.unsubscribe(stored)
+      for (const stored of (await node.api('GET', '/broker/subscription')).body.data) {
+        // One with `expiresAfterMs` may be gone by now.
+        await node.unsubscribe(stored).catch((error) => {
+          if (stored.expiresAfterMs === undefined || !/answered 404/.test(error.message)) throw error
+        })
+      }
       await node.subscribe(standing)
       await node.api('POST', '/broker/publish/Kafka/t', 'a dead letter')
     }
